@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# uv from the PATH, or else a copy installed inside the checkout.
+SYSTEM_UV := $(shell command -v uv 2>/dev/null)
+UV := $(or $(SYSTEM_UV),.tools/bin/uv)
+
+.PHONY: rehearse test lint soak setup constraints
+
+rehearse: setup
+	@$(BIN)/greenroom run examples/acme
+
+test: setup
+	$(BIN)/pytest -n 3 --dist worksteal
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+soak: setup
+	$(BIN)/python scripts/soak.py examples/acme
+
+setup: .venv/.installed
+
+# Without compiled bytecode the vendors' SDKs take four times as long to import.
+.venv/.installed: pyproject.toml constraints.txt | $(UV)
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
+	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode \
+		--constraint constraints.txt --editable '.[examples]' --group dev
+	@touch $@
+
+# Debian's Python comes without ensurepip, so a venv may fail where pip itself works.
+.tools/bin/uv:
+	$(PYTHON) -m venv .tools && .tools/bin/python -m pip install --quiet --disable-pip-version-check uv \
+		|| { rm -rf .tools && $(PYTHON) -m pip install --quiet --disable-pip-version-check --target .tools uv; }
+
+constraints: | $(UV)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--all-extras --group dev pyproject.toml --output-file constraints.txt

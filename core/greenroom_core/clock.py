@@ -1,0 +1,33 @@
+"""A world's time, in seconds since the epoch."""
+
+import time
+from datetime import UTC, datetime
+
+
+class Clock:
+    """Runs with the wall clock, unless it is pinned to a moment. Either kind can be moved."""
+
+    def __init__(self, pinned: float | None = None) -> None:
+        self._pinned = pinned
+        self._offset = 0.0
+
+    @property
+    def pinned(self) -> bool:
+        return self._pinned is not None
+
+    def now(self) -> float:
+        return round((time.time() if self._pinned is None else self._pinned) + self._offset, 3)
+
+    def jump(self, seconds: float) -> None:
+        self._offset += seconds
+
+
+def to_iso(moment: float, timespec: str = "seconds") -> str:
+    """`2026-12-25T10:00:00Z`, or with `timespec="milliseconds"`, `2026-12-25T10:00:00.000Z`."""
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec=timespec).replace("+00:00", "Z")
+
+
+def from_iso(text: str) -> float:
+    """Read an ISO 8601 date or time; one without a zone is UTC. Raises ValueError."""
+    moment = datetime.fromisoformat(text)
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

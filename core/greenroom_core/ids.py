@@ -1,0 +1,14 @@
+"""Text that looks random and is the same every time."""
+
+import hashlib
+import string
+
+DIGITS = string.digits
+HEX = "0123456789abcdef"
+UPPER = string.digits + string.ascii_uppercase
+MIXED = string.digits + string.ascii_letters
+
+
+def derive(source: str, length: int, alphabet: str = MIXED) -> str:
+    """`length` characters of `alphabet` that depend on `source` alone and do not reveal it."""
+    return "".join(alphabet[byte % len(alphabet)] for byte in hashlib.shake_256(source.encode()).digest(length))

@@ -1,0 +1,158 @@
+"""A twin's only way to read and change a world."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any
+
+from greenroom_core import ids
+from greenroom_core.errors import Invalid
+from greenroom_core.outbox import COUNTERS, MAIL, OUTBOX, TIMERS, pack_mail
+from greenroom_core.records import Actor, Change, Kind, Record
+from greenroom_core.tables import Tables
+from greenroom_core.wire import Mail
+
+
+class Transaction:
+    """Reads see the transaction's own writes. Nothing reaches the world until `World.commit`."""
+
+    def __init__(
+        self,
+        tables: Tables,
+        *,
+        service: str,
+        now: float,
+        by: Actor,
+        salt: str,
+        subscribed: bool = False,
+        seeding: bool = False,
+    ) -> None:
+        self.service = service
+        self.now = now
+        self.by = by
+        self.seeding = seeding
+        self.subscribed = subscribed
+        """Whether the app has an endpoint for this service's webhooks."""
+        self.idempotency_key: str | None = None
+        self.shown: dict[str, None] = {}
+        self._tables = tables
+        self._salt = salt
+        self._writes: dict[Kind, dict[str, Record | None]] = {}
+        self._order: list[tuple[Kind, str]] = []
+
+    def get(self, kind: Kind, id: str | int) -> Record | None:
+        written, id = self._writes.get(kind), str(id)
+        if written is not None and id in written:
+            return written[id]
+        return self._tables.of(kind).records.get(id)
+
+    def scan(self, kind: Kind, *, newest_first: bool = False, after: str | int | None = None) -> Iterator[Record]:
+        """Records in order of creation, lazily, from just beyond `after`: the id of a record, deleted or not."""
+        table = self._tables.of(kind)
+        cursor = None if after is None else str(after)
+        fresh = [id for id in self._writes.get(kind, ()) if id not in table.position]
+        if newest_first:
+            fresh.reverse()
+        parts: list[Iterable[str]]
+        if cursor in fresh:
+            rest = fresh[fresh.index(cursor) + 1 :]
+            parts = [rest, table.ids(newest_first=True, after=None)] if newest_first else [rest]
+        elif newest_first:
+            parts = [fresh if cursor is None else (), table.ids(newest_first=True, after=cursor)]
+        else:
+            parts = [table.ids(newest_first=False, after=cursor), fresh]
+        return (record for part in parts for id in part if (record := self.get(kind, id)) is not None)
+
+    def ever(self, kind: Kind, id: str | int) -> bool:
+        """Whether a record has or once had this id, and so whether `scan` takes it as `after`."""
+        return str(id) in self._tables.of(kind).position or str(id) in self._writes.get(kind, ())
+
+    def find(self, kind: Kind, index: str, value: Hashable) -> list[Record]:
+        """The records that one of the kind's indexes lists under `value`, oldest first."""
+        table, written = self._tables.of(kind), self._writes.get(kind, {})
+        found = [id for id in table.lookup(kind, index, value) if id not in written]
+        found += [id for id, record in written.items() if record is not None and value in kind.indexes[index](record)]
+        found.sort(key=lambda id: table.position.get(id, len(table.position)))
+        return [record for id in found if (record := self.get(kind, id)) is not None]
+
+    def create(self, kind: Kind, record: Record) -> Record:
+        """Store a new record. A seed may give ids, so one that is taken is refused."""
+        id = kind.id_of(record)
+        if self.get(kind, id) is not None:
+            raise Invalid(f"There is already a {kind.name} with the id {id!r}.", field=("id",))
+        return self.put(kind, record)
+
+    def put(self, kind: Kind, record: Record) -> Record:
+        self._write(kind, kind.id_of(record), record)
+        return record
+
+    def replace(self, kind: Kind, record: Record, /, **fields: Any) -> Record:
+        """Store the record's latest version with other values in some fields."""
+        return self.put(kind, (self.get(kind, kind.id_of(record)) or record) | fields)
+
+    def delete(self, kind: Kind, id: str | int) -> None:
+        if self.get(kind, id) is not None:
+            self._write(kind, str(id), None)
+
+    def show(self, kind: Kind, id: str | int) -> None:
+        """Note that the caller is shown this record. That ties a read to its case, and dates what the app knows."""
+        self.shown[kind.ref(id)] = None
+
+    def rollback(self) -> None:
+        """Forget all that was written and shown so far. The transaction stays usable."""
+        self._writes.clear()
+        self._order.clear()
+        self.shown.clear()
+
+    def count(self, name: str) -> int:
+        """The next number of a counter of this service, from 1."""
+        id = f"{self.service}:{name}"
+        value: int = (self.get(COUNTERS, id) or {"value": 0})["value"] + 1
+        self.put(COUNTERS, {"id": id, "value": value})
+        return value
+
+    def token(self, name: str, length: int, alphabet: str = ids.MIXED) -> str:
+        """The next random-looking text of a series, for an id. It depends on the seed, the name and a counter."""
+        return ids.derive(f"{self._salt}/{self.service}/{name}/{self.count(name)}", length, alphabet)
+
+    def set_timer(self, name: str, at: float, action: str, payload: Any = None) -> None:
+        """Have `Twin.on_timer` called at `at`, in place of any timer of that name.
+
+        What the timer does is judged at the write that set it, so give each purpose a timer of its own.
+        """
+        timer = {"id": f"{self.service}:{name}", "service": self.service, "at": max(at, self.now)}
+        self.put(TIMERS, timer | {"action": action, "payload": payload, "order": self.count("timer")})
+
+    def cancel_timer(self, name: str) -> None:
+        self.delete(TIMERS, f"{self.service}:{name}")
+
+    def send_webhook(self, type: str, payload: Any, *, about: Iterable[str] = (), prompt: bool = False) -> str | None:
+        """Queue a delivery to the app, if it has an endpoint, and return its id.
+
+        `about` are the references of the records that it tells of. A service's deliveries go one at a time, in
+        order; a `prompt` one, such as a click, waits for no other.
+        """
+        return self._enqueue(type, payload, about, prompt=prompt) if self.subscribed else None
+
+    def send_mail(self, mail: Mail, *, about: Iterable[str] = ()) -> None:
+        """Queue a mail from the vendor itself, such as a notification, for the mailbox."""
+        if not self.seeding:
+            self._enqueue(MAIL, pack_mail(mail), about, prompt=True)
+
+    def changes(self) -> list[Change]:
+        """What differs from the world, in order of first write."""
+        found = (
+            Change(kind, id, self._tables.of(kind).records.get(id), self._writes[kind][id]) for kind, id in self._order
+        )
+        return [change for change in found if change.before != change.after]
+
+    def _enqueue(self, type: str, payload: Any, about: Iterable[str], *, prompt: bool) -> str:
+        id = f"{self.service}:{self.count('outbox')}"
+        item = {"id": id, "service": self.service, "type": type, "payload": payload, "about": list(about)}
+        state = {"prompt": prompt, "by": self.by, "created": self.now, "due": self.now, "attempts": 0, "last": None}
+        self.put(OUTBOX, item | state)
+        return id
+
+    def _write(self, kind: Kind, id: str, record: Record | None) -> None:
+        written = self._writes.setdefault(kind, {})
+        if id not in written:
+            self._order.append((kind, id))
+        written[id] = record

@@ -1,0 +1,187 @@
+"""The twins, their records, a clock and a trace. `World.commit` makes every change."""
+
+import heapq
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from greenroom_core.clock import Clock
+from greenroom_core.effects import Effect
+from greenroom_core.errors import CapReached
+from greenroom_core.outbox import OUTBOX, TIMERS, Timer
+from greenroom_core.records import Actor, Change, Record
+from greenroom_core.scrub import Scrubber
+from greenroom_core.tables import Tables
+from greenroom_core.trace import Entry, EntryKind
+from greenroom_core.transaction import Transaction
+from greenroom_core.twin import Twin
+
+
+@dataclass(frozen=True)
+class Caps:
+    """How large a world may grow. Its callers are refused beyond that; the runner's own entries never are."""
+
+    entries: int = 100_000
+    bytes: int = 128 * 2**20
+    timers: int = 20_000
+
+
+class World:
+    """`seed` is the data of entry 0, as `greenroom_core.seeding` makes it. Worlds share it and never change it."""
+
+    def __init__(
+        self,
+        twins: Mapping[str, Twin],
+        seed: dict[str, Any],
+        *,
+        subscribed: Collection[str] = (),
+        caps: Caps | None = None,
+    ) -> None:
+        self.twins = twins
+        self.clock = Clock(seed["clock"]["start"] if seed["clock"]["pinned"] else None)
+        self.tables = Tables()
+        self.caps = caps or Caps()
+        self.scrub = Scrubber()
+        self.entries = [Entry(0, self.clock.now(), round(time.time(), 3), "seed", None, None, seed)]
+        self._subscribed = frozenset(subscribed)
+        self._salt: str = seed["salt"]
+        self._listeners: list[Callable[[Entry], None]] = []
+        self._timers: list[tuple[float, int, str]] = []
+        self._timers_fired = 0
+        self._bytes = 0
+        for item in seed["records"]:
+            self.tables.write(item["record"], item["after"])
+        for ref, record in seed["state"].items():
+            self.tables.write(ref, record)
+        for timer in self.tables.of(TIMERS).records.values():
+            self._schedule(timer)
+
+    def listen(self, listener: Callable[[Entry], None]) -> None:
+        """Have `listener` told of each new entry, once the whole commit stands. It must not write."""
+        self._listeners.append(listener)
+
+    def begin(self, service: str, by: Actor, *, now: float | None = None) -> Transaction:
+        """Start a transaction. Commit it, or drop it, before the next `await`."""
+        return Transaction(
+            self.tables,
+            service=service,
+            now=self.clock.now() if now is None else now,
+            by=by,
+            salt=self._salt,
+            subscribed=service in self._subscribed,
+        )
+
+    def effects(self, tx: Transaction) -> list[Effect]:
+        """The effects that committing `tx` would make."""
+        return self._effects(tx, [change for change in tx.changes() if not change.kind.internal])
+
+    def commit(self, tx: Transaction, kind: EntryKind, data: dict[str, Any], *, cause: int | None = None) -> Entry:
+        """Apply `tx`, and record the entry that tells why, then its changes, then their effects. Returns the first."""
+        seq = len(self.entries)
+        changes = tx.changes()
+        public = [change for change in changes if not change.kind.internal]
+        state = {change.ref: _stamped(change, seq) for change in changes if change.kind.internal}
+        head = data | ({"shown": list(tx.shown)} if tx.shown else {}) | ({"state": state} if state else {})
+        drafts: list[tuple[EntryKind, int | None, dict[str, Any]]] = [(kind, cause, head)]
+        drafts += [("change", seq, _change_data(change, tx)) for change in public]
+        drafts += [("effect", seq, effect_data(effect, tx)) for effect in self._effects(tx, public)]
+        entries = [self._entry(seq + offset, tx.now, tx.service, *draft) for offset, draft in enumerate(drafts)]
+        # Nothing below can fail, so a transaction stands whole or not at all.
+        for change in changes:
+            record = state[change.ref] if change.kind.internal else change.after
+            self.tables.of(change.kind).write(change.id, record)
+            if change.kind is TIMERS and record is not None:
+                self._schedule(record)
+        self._append(entries)
+        return entries[0]
+
+    def record(
+        self, kind: EntryKind, data: dict[str, Any], *, service: str | None = None, cause: int | None = None
+    ) -> Entry:
+        """Record an entry that changes no record."""
+        entry = self._entry(len(self.entries), self.clock.now(), service, kind, cause, data)
+        self._append([entry])
+        return entry
+
+    def require_room(self) -> None:
+        """Raise `CapReached` if the trace may take no more work."""
+        if len(self.entries) >= self.caps.entries:
+            raise CapReached("entries", self.caps.entries)
+        if self._bytes >= self.caps.bytes:
+            raise CapReached("bytes", self.caps.bytes)
+
+    def next_timer(self) -> Record | None:
+        timers = self.tables.of(TIMERS).records
+        while self._timers:
+            _, order, id = self._timers[0]
+            if id in timers and timers[id]["order"] == order:
+                return timers[id]
+            heapq.heappop(self._timers)  # it fired, or was canceled or replaced
+        return None
+
+    def fire_timers(self, until: float | None = None) -> None:
+        """Fire, in order and each at its own time, the timers that are due by `until` or by now."""
+        until = self.clock.now() if until is None else until
+        while (timer := self.next_timer()) is not None and timer["at"] <= until:
+            self.require_room()
+            if self._timers_fired >= self.caps.timers:
+                raise CapReached("timers", self.caps.timers)
+            self._timers_fired += 1
+            tx = self.begin(timer["service"], "clock", now=timer["at"])
+            tx.delete(TIMERS, timer["id"])
+            self.twins[tx.service].on_timer(tx, Timer(timer["action"], timer["payload"]))
+            data = {"event": "timer", "timer": timer["id"], "action": timer["action"]}
+            self.commit(tx, "clock", data, cause=timer["cause"])
+
+    def advance(self, seconds: float, *, cause: int | None = None) -> None:
+        """Jump the clock, and fire the timers on the way."""
+        self.fire_timers()
+        self.record("clock", {"event": "advance", "seconds": seconds}, cause=cause)
+        self.clock.jump(seconds)
+        self.fire_timers()
+
+    def _effects(self, tx: Transaction, changes: list[Change]) -> list[Effect]:
+        if not changes:
+            return []
+        effects = list(self.twins[tx.service].effects(changes, tx))
+        return effects or [Effect("record.changed", change, {"kind": change.kind.name}) for change in changes]
+
+    def _schedule(self, timer: Record) -> None:
+        heapq.heappush(self._timers, (timer["at"], timer["order"], timer["id"]))
+
+    def _entry(
+        self, seq: int, at: float, service: str | None, kind: EntryKind, cause: int | None, data: dict[str, Any]
+    ) -> Entry:
+        # By way of JSON, so that the judge sees here exactly what it would read from a stored trace.
+        encoded = self.scrub(orjson.dumps(data))
+        self._bytes += len(encoded)
+        return Entry(seq, round(at, 3), round(time.time(), 3), kind, service, cause, orjson.loads(encoded))
+
+    def _append(self, entries: Iterable[Entry]) -> None:
+        start = len(self.entries)
+        self.entries.extend(entries)
+        for entry in self.entries[start:]:
+            for listener in self._listeners:
+                listener(entry)
+
+
+def _stamped(change: Change, seq: int) -> Record | None:
+    """A timer or a delivery remembers the entry that led to it."""
+    if change.kind in (TIMERS, OUTBOX) and change.after is not None and "cause" not in change.after:
+        return change.after | {"cause": seq}
+    return change.after
+
+
+def _change_data(change: Change, tx: Transaction) -> dict[str, Any]:
+    op = "create" if change.before is None else "delete" if change.after is None else "update"
+    links = change.kind.links(change.record, tx).to_json()
+    return {"record": change.ref, "op": op, "after": change.after, "by": tx.by, "links": links}
+
+
+def effect_data(effect: Effect, tx: Transaction) -> dict[str, Any]:
+    change = effect.change
+    about = {"name": effect.name, "service": change.kind.service, "id": change.id, "record": change.ref}
+    return about | {"idempotency_key": tx.idempotency_key, "by": tx.by} | effect.fields

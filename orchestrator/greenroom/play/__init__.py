@@ -1,0 +1,1 @@
+"""Playing a rehearsal: its file and seeds, the steps, the app's processes and the runner."""

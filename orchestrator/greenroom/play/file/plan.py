@@ -1,0 +1,74 @@
+"""A rehearsal file, read and found valid."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from greenroom_core.values import Duration, Model
+from greenroom_relay.faults import FaultSpec
+
+
+class Workflow(Model):
+    name: str
+    version: str | None = None
+
+
+class ReadyCheckpoint(Model):
+    checkpoint: str
+
+
+class App(Model):
+    command: str
+    ready: str | ReadyCheckpoint | None = None
+    webhooks: dict[str, str] = {}
+    env: dict[str, str] = {}
+    settle: Duration = 0.2
+    patience: Duration = 5.0
+    ready_timeout: Duration = 30.0
+    autostart: bool = True
+    clock: Literal["world"] | None = None
+
+    @property
+    def is_job(self) -> bool:
+        return self.ready is None
+
+
+@dataclass(frozen=True)
+class PlannedStep:
+    """`number` is `3`, `3.1` inside a `together`, or `recover.1`. `fields` are in long form and still hold `${...}`."""
+
+    do: str
+    number: str
+    line: int
+    fields: Mapping[str, Any]
+    children: tuple["PlannedStep", ...] = ()
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """`vars` and `checks` include the file's; the checks still hold `${...}`. `refs` are full record names.
+
+    `seed` is the data of entry 0. Scenarios with the same seed share one object.
+    """
+
+    name: str
+    line: int
+    key: str | None
+    refs: tuple[str, ...]
+    vars: Mapping[str, Any]
+    seed: dict[str, Any]
+    faults: tuple[FaultSpec, ...]
+    steps: tuple[PlannedStep, ...]
+    recover: tuple[PlannedStep, ...]
+    checks: tuple[Mapping[str, Any], ...]
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """`path` is the file, as the user would type it."""
+
+    path: Path
+    workflow: Workflow
+    app: App
+    scenarios: tuple[Scenario, ...]

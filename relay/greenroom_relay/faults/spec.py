@@ -1,0 +1,113 @@
+"""A fault as a rehearsal file declares it."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from pydantic import field_validator, model_validator
+
+from greenroom_core.effects import EFFECTS, FAMILIES
+from greenroom_core.errors import did_you_mean
+from greenroom_core.values import Duration, Model, Whole
+
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "*")
+LONGEST_HOLD = 120.0
+
+Do = Literal[
+    "rate_limit",
+    "server_error",
+    "auth_error",
+    "refuse",
+    "slow",
+    "reset",
+    "timeout_before",
+    "kill_before",
+    "lose_reply",
+    "error_after",
+    "timeout_after",
+    "kill_after",
+]
+_HOLDING = ("slow", "timeout_before", "timeout_after")
+
+
+@dataclass(frozen=True)
+class OnCall:
+    """`SERVICE METHOD PATH`. In the path, `*` is one segment and `**` the rest."""
+
+    service: str
+    method: str
+    path: str
+
+    def matches(self, service: str, method: str, path: str) -> bool:
+        if service != self.service or self.method not in ("*", method):
+            return False
+        wanted, given = self.path.strip("/").split("/"), path.strip("/").split("/")
+        if wanted[-1] == "**":
+            wanted, given = wanted[:-1], given[: len(wanted) - 1]
+        return len(wanted) == len(given) and all(part in ("*", seen) for part, seen in zip(wanted, given, strict=True))
+
+
+@dataclass(frozen=True)
+class OnEffect:
+    """`effect NAME`: any call that would make that effect."""
+
+    name: str
+
+
+def parse_when(when: str) -> OnCall | OnEffect:
+    """Raises ValueError. Whether the service and its route exist is for the caller, who knows the twins."""
+    match when.split():
+        case ["effect", name]:
+            if name not in EFFECTS and name not in FAMILIES:
+                raise ValueError(f"unknown effect {name!r}.{did_you_mean(name, [*EFFECTS, *FAMILIES])}")
+            return OnEffect(name)
+        case ["webhook" | "smtp" | "checkpoint" as kind, *_]:
+            raise ValueError(f"faults on '{kind}' are not supported yet. Use 'SERVICE METHOD PATH' or 'effect NAME'")
+        case [service, method, path]:
+            if method.upper() not in METHODS:
+                raise ValueError(f"unknown method {method!r}.{did_you_mean(method, METHODS)}")
+            if not re.fullmatch(r"\*\*|(/(\*|[^/*?]+))*(/\*\*|/)?", path):
+                raise ValueError(
+                    f"{path!r} is not a path. It starts with /, has no query, and may hold * for one whole segment "
+                    "and a final ** for the rest"
+                )
+            return OnCall(service.lower(), method.upper(), path)
+    raise ValueError(f"{when!r} is neither 'SERVICE METHOD PATH', such as 'stripe POST /v1/refunds', nor 'effect NAME'")
+
+
+class FaultSpec(Model):
+    when: str
+    do: Do
+    nth: Whole = 1
+    times: Whole | Literal["retries", "always"] = 1
+    code: str | None = None
+    hold: Duration = 2.0
+
+    @property
+    def trigger(self) -> OnCall | OnEffect:
+        return parse_when(self.when)
+
+    @field_validator("when")
+    @classmethod
+    def _readable(cls, when: str) -> str:
+        parse_when(when)
+        return when
+
+    @field_validator("nth", "times")
+    @classmethod
+    def _from_one(cls, count: int | str) -> int | str:
+        if isinstance(count, int) and count < 1:
+            raise ValueError("it counts from 1")
+        return count
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if self.do == "refuse" and not self.code:
+            raise ValueError("'refuse' needs the vendor's error 'code'")
+        if self.do != "refuse" and self.code is not None:
+            raise ValueError("'code' goes with 'do: refuse' only")
+        if "hold" in self.model_fields_set and self.do not in _HOLDING:
+            raise ValueError(f"'hold' goes with {', '.join(_HOLDING)} only")
+        if self.hold > LONGEST_HOLD:
+            raise ValueError(f"'hold' is at most {LONGEST_HOLD:.0f}s")
+        return self
