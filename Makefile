@@ -10,7 +10,7 @@ rehearse: setup
 	@$(BIN)/greenroom run examples/acme
 
 test: setup
-	$(BIN)/pytest -n 3 --dist worksteal
+	$(BIN)/pytest -n 3 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .

@@ -7,9 +7,12 @@ from typing import Any
 from greenroom_core.records import Kind, Record
 from greenroom_core.wire import Mail
 
-COUNTERS = Kind("world", "counter", internal=True)
-TIMERS = Kind("world", "timer", internal=True)
-OUTBOX = Kind("world", "outbox", internal=True)
+WORLD = "world"
+"""The service of the records that belong to no twin."""
+
+COUNTERS = Kind(WORLD, "counter", internal=True)
+TIMERS = Kind(WORLD, "timer", internal=True)
+OUTBOX = Kind(WORLD, "outbox", internal=True)
 
 MAIL = "mail"
 """The `type` of an outbox record that goes to the mailbox and not to the app."""

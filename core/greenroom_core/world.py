@@ -11,7 +11,7 @@ import orjson
 from greenroom_core.clock import Clock
 from greenroom_core.effects import Effect
 from greenroom_core.errors import CapReached
-from greenroom_core.outbox import OUTBOX, TIMERS, Timer
+from greenroom_core.outbox import OUTBOX, TIMERS, WORLD, Timer
 from greenroom_core.records import Actor, Change, Record
 from greenroom_core.scrub import Scrubber
 from greenroom_core.tables import Tables
@@ -88,7 +88,8 @@ class World:
         drafts: list[tuple[EntryKind, int | None, dict[str, Any]]] = [(kind, cause, head)]
         drafts += [("change", seq, _change_data(change, tx)) for change in public]
         drafts += [("effect", seq, effect_data(effect, tx)) for effect in self._effects(tx, public)]
-        entries = [self._entry(seq + offset, tx.now, tx.service, *draft) for offset, draft in enumerate(drafts)]
+        service = None if tx.service == WORLD else tx.service
+        entries = [self._entry(seq + offset, tx.now, service, *draft) for offset, draft in enumerate(drafts)]
         # Nothing below can fail, so a transaction stands whole or not at all.
         for change in changes:
             record = state[change.ref] if change.kind.internal else change.after

@@ -1,0 +1,105 @@
+"""`POST /checkpoints`: the app's reports of where its cases stand."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+
+from greenroom_core.errors import did_you_mean
+from greenroom_core.jsonbody import decode_json
+from greenroom_core.outbox import WORLD
+from greenroom_core.records import Kind
+from greenroom_core.values import Model
+from greenroom_core.wire import Response
+from greenroom_relay.tenant import Tenant
+
+MAX_BYTES = 1024 * 1024
+MAX_BATCH = 1000
+
+_SEEN = Kind(WORLD, "checkpoint", internal=True)
+
+
+def _whole_number_as_text(value: object) -> object:
+    return str(value) if isinstance(value, int) and not isinstance(value, bool) else value
+
+
+_Name = Annotated[str, StringConstraints(min_length=1, max_length=255), BeforeValidator(_whole_number_as_text)]
+_Many = Annotated[list[Any], Field(max_length=1000)]
+
+
+class Checkpoint(Model):
+    model_config = ConfigDict(strict=True)
+
+    key: _Name
+    name: _Name
+    id: _Name | None = None
+    state: Any = None
+    refs: Annotated[list[_Name | None], Field(max_length=1000)] | None = None
+    workflow_version: _Name | None = None
+    claims: _Many | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump() | {"refs": [ref for ref in self.refs or () if ref], "claims": self.claims or []}
+
+
+class _Malformed(Exception):
+    def __init__(self, field: str, message: str, status: int = 400) -> None:
+        super().__init__(f"{field}: {message}" if field else message)
+        self.field = field
+        self.status = status
+
+
+def take_checkpoints(tenant: Tenant, body: bytes | None) -> Response:
+    """Record one checkpoint or a list, whole or not at all. `body` is None if it was too large to read."""
+    with tenant.working():
+        try:
+            sent = _decode(body)
+            items = enumerate(sent) if isinstance(sent, list) else [(None, sent)]
+            checkpoints = [_validate(tenant, item, "" if index is None else f"[{index}].") for index, item in items]
+        except _Malformed as error:
+            # An app may well ignore the answer, so the trace has to say why its checkpoint is missing.
+            tenant.world.record("app", {"event": "bad_checkpoint", "reason": str(error)})
+            return Response(error.status, {"error": {"message": str(error), "field": error.field or None}})
+        answers = [{"seq": _record(tenant, checkpoint)} for checkpoint in checkpoints]
+    return Response(201, answers if isinstance(sent, list) else answers[0])
+
+
+def _decode(body: bytes | None) -> Any:
+    if body is None or len(body) > MAX_BYTES:
+        raise _Malformed("", f"The body is larger than the limit of {MAX_BYTES:,} bytes.", 413)
+    try:
+        sent = decode_json(body)
+    except ValueError as error:
+        raise _Malformed("", f"The body is not JSON that can be taken: {error}.") from error
+    if isinstance(sent, list) and len(sent) > MAX_BATCH:
+        raise _Malformed("", f"A list holds at most {MAX_BATCH:,} checkpoints.", 413)
+    return sent
+
+
+def _validate(tenant: Tenant, item: Any, prefix: str) -> Checkpoint:
+    if not isinstance(item, dict):
+        raise _Malformed(prefix.rstrip("."), "A checkpoint is a JSON object with 'key' and 'name'.")
+    try:
+        checkpoint = Checkpoint.model_validate(item)
+    except ValidationError as error:
+        # A misspelt field is also a missing one; the spelling is the news.
+        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        field = "".join(f"[{part}]" if isinstance(part, int) else part for part in first["loc"])
+        unknown = first["type"] == "extra_forbidden"
+        message = f"Unknown field.{did_you_mean(field, Checkpoint.model_fields)}" if unknown else f"{first['msg']}."
+        raise _Malformed(prefix + field, message) from error
+    for index, claim in enumerate(checkpoint.claims or ()):
+        if problem := tenant.host.claim_problem(claim):
+            raise _Malformed(f"{prefix}claims[{index}]", problem)
+    return checkpoint
+
+
+def _record(tenant: Tenant, checkpoint: Checkpoint) -> int:
+    world = tenant.world
+    if checkpoint.id is None:
+        return world.record("checkpoint", checkpoint.to_json()).seq
+    identity = repr((checkpoint.key, checkpoint.name, checkpoint.id))
+    tx = world.begin(WORLD, "app")
+    if (seen := tx.get(_SEEN, identity)) is not None:
+        return int(seen["seq"])
+    tx.put(_SEEN, {"id": identity, "seq": len(world.entries)})
+    return world.commit(tx, "checkpoint", checkpoint.to_json()).seq

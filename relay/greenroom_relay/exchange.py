@@ -1,0 +1,126 @@
+"""One call to a vendor's API: through the faults, to the twin, and into the trace."""
+
+import asyncio
+from typing import Any
+
+from greenroom_core.errors import Unsupported
+from greenroom_core.jsonbody import json_or_text
+from greenroom_core.records import Actor
+from greenroom_core.transaction import Transaction
+from greenroom_core.wire import Request, Response, Trouble
+from greenroom_relay.faults.board import Fired
+from greenroom_relay.faults.kinds import BEHAVIOURS
+from greenroom_relay.naming import named_key
+from greenroom_relay.tenant import Tenant
+
+
+class Exchange:
+    """Each method raises `Closed` once the world takes no more work."""
+
+    def __init__(self, tenant: Tenant, request: Request, by: Actor = "app", cause: int | None = None) -> None:
+        self._tenant = tenant
+        self._request = request
+        self._by = by
+        self._cause = cause
+        self._service = request.site.service
+        self._twin = tenant.apis[self._service]
+        with tenant.working():
+            self._call = self._twin.describe(request)
+        self._target = (self._service, request.method, self._call.path)
+        self._notes: dict[str, Any] = {}
+
+    def perform(self) -> Response:
+        """Have the twin answer, and commit what it did."""
+        with self._tenant.working():
+            response = self._commit(*self._handle())
+        return response
+
+    def turn_away(self, trouble: Trouble, reason: str) -> Response:
+        """Answer with an error, without troubling the twin's handler."""
+        with self._tenant.working():
+            response = self._twin.trouble(self._request, trouble)
+            self._notes["refused"] = reason
+            self._record(self._begin(), response, response)
+        return response
+
+    async def answer(self) -> Response | None:
+        """What the app gets for its call, faults and all. None is a closed connection."""
+        with self._tenant.working():
+            self._tenant.traffic.tried(self._target)
+            fired = self._tenant.faults.fire(self._request, self._call, self._foreseen_effects)
+        response = self.perform() if fired is None else await self._suffer(fired)
+        await self._tenant.stored()
+        return response
+
+    async def _suffer(self, fired: Fired) -> Response | None:
+        behaviour = BEHAVIOURS[fired.spec.do]
+        self._cause = fired.seq
+        self._notes["fault"] = fired.spec.do
+        if behaviour.delayed:
+            await asyncio.sleep(fired.spec.hold)
+        if behaviour.answered:
+            return self.perform()
+        self._tenant.traffic.owe_retry(self._target, fired.seq)
+        with self._tenant.working():
+            trouble = Trouble(behaviour.error, fired.spec.code or "") if behaviour.error else None
+            error = self._twin.trouble(self._request, trouble) if trouble else None
+            if behaviour.commits:
+                tx, response = self._handle()
+                self._note(response)
+                self._record(tx, response, error)
+            else:
+                self._record(self._begin(), error, error)
+        if behaviour.held:
+            await asyncio.sleep(fired.spec.hold)
+        if behaviour.killed and self._tenant.host.app is not None:
+            await self._tenant.host.app.crash(fired.seq)
+        return error
+
+    def _begin(self) -> Transaction:
+        return self._tenant.world.begin(self._service, self._by)
+
+    def _handle(self) -> tuple[Transaction, Response]:
+        tx = self._begin()
+        try:
+            return tx, self._twin.handle(self._request, tx)
+        except Unsupported as gap:
+            self._notes["unsupported"] = gap.what
+            detail = f"Greenroom's {self._service} twin does not support {gap.what}."
+            return self._begin(), self._twin.trouble(self._request, Trouble("unsupported", detail))
+
+    def _foreseen_effects(self) -> list[str]:
+        tx = self._begin()
+        try:
+            self._twin.handle(self._request, tx)
+        except Unsupported:
+            return []
+        return [effect.name for effect in self._tenant.world.effects(tx)]
+
+    def _commit(self, tx: Transaction, response: Response) -> Response:
+        self._note(response)
+        plain_read = self._by == "app" and not self._call.write and "fault" not in self._notes
+        if plain_read and self._tenant.traffic.is_repeat(self._target, response):
+            self._notes["repeat"] = True
+        self._record(tx, None if "repeat" in self._notes else response, response)
+        return response
+
+    def _note(self, response: Response) -> None:
+        if response.refused is not None and "unsupported" not in self._notes:
+            self._notes["refused"] = response.refused
+        if response.replayed:
+            self._notes["replayed"] = True
+
+    def _record(self, tx: Transaction, made: Response | None, sent: Response | None) -> None:
+        """`made` is the answer to keep in the trace, and `sent` the one that the caller gets."""
+        call, body = self._call, made.body if made else None
+        data = {
+            "method": self._request.method,
+            "path": call.path,
+            "params": call.params,
+            "write": call.write,
+            "idempotency_key": call.idempotency_key,
+            "by": self._by,
+            "status": sent.status if sent else None,
+            "response": json_or_text(body) if isinstance(body, bytes) else body,
+        }
+        self._tenant.world.commit(tx, "call", data | self._notes | named_key(self._request.headers), cause=self._cause)

@@ -1,0 +1,87 @@
+"""The SMTP listener, which hands each message to a world's mailbox."""
+
+import logging
+from typing import Any
+
+from aiosmtpd.smtp import SMTP, AuthResult, Envelope, LoginPassword, Session
+
+from greenroom_core.wire import Mail
+from greenroom_relay.directory import Directory
+from greenroom_relay.naming import named_key
+from greenroom_relay.tenant import Closed, Tenant
+
+MAX_MESSAGE = 16 * 1024 * 1024
+MAX_RECIPIENTS = 1000
+
+# aiosmtpd logs whole sessions, logins included, and warns of its own deprecations at each one.
+logging.getLogger("mail.log").disabled = True
+
+
+class SmtpListener:
+    def __init__(self, directory: Directory) -> None:
+        self._directory = directory
+        self._sessions: set[SMTP] = set()
+
+    def __call__(self) -> SMTP:
+        session = SMTP(
+            self,
+            hostname="greenroom.localhost",
+            ident="Greenroom",
+            data_size_limit=MAX_MESSAGE,
+            enable_SMTPUTF8=True,
+            auth_require_tls=False,
+            authenticator=self._authenticate,
+        )
+        self._sessions = {known for known in self._sessions if known.transport is not None or known.session is None}
+        self._sessions.add(session)
+        return session
+
+    def close(self) -> None:
+        for session in self._sessions:
+            if session.transport is not None:
+                session.transport.close()
+
+    async def handle_RCPT(self, _: SMTP, session: Session, envelope: Envelope, address: str, options: list[str]) -> str:
+        if len(envelope.rcpt_tos) >= MAX_RECIPIENTS:
+            return f"452 4.5.3 A message has at most {MAX_RECIPIENTS} recipients"
+        if (tenant := self._tenant(session)) is not None:
+            tenant.traffic.pulses += 1
+        envelope.rcpt_tos.append(address)
+        envelope.rcpt_options.extend(options)
+        return "250 OK"
+
+    async def handle_DATA(self, _: SMTP, session: Session, envelope: Envelope) -> str:
+        tenant = self._tenant(session)
+        recipients = tuple(_text(address) for address in envelope.rcpt_tos)
+        mail = Mail(_text(envelope.mail_from or ""), recipients, envelope.original_content or b"")
+        try:
+            if tenant is None:
+                raise Closed
+            _deliver(tenant, mail)
+            await tenant.stored()
+        except Closed:
+            return "421 4.3.2 This run has ended"
+        return "250 OK"
+
+    def _authenticate(self, _: SMTP, session: Session, envelope: Envelope, mechanism: str, given: Any) -> AuthResult:
+        if not isinstance(given, LoginPassword):
+            return AuthResult(success=False, handled=False)
+        login = (given.login.decode(errors="replace"), given.password.decode(errors="replace"))
+        tenant = self._directory.smtp_logins.get(login)
+        return AuthResult(success=tenant is not None, handled=False, auth_data=tenant)
+
+    def _tenant(self, session: Session) -> Tenant | None:
+        return session.auth_data if isinstance(session.auth_data, Tenant) else self._directory.default
+
+
+def _deliver(tenant: Tenant, mail: Mail) -> None:
+    with tenant.working():
+        tx = tenant.world.begin(tenant.mailbox.service, "app")
+        call = tenant.mailbox.receive(tx, mail)
+        sent = {"method": "SMTP", "path": call.path, "params": call.params, "write": True, "idempotency_key": None}
+        answered = {"by": "app", "status": 250, "response": None}
+        tenant.world.commit(tx, "call", sent | answered | named_key(tenant.mailbox.headers(mail)))
+
+
+def _text(address: str) -> str:
+    return address.encode(errors="replace").decode()

@@ -1,0 +1,94 @@
+"""One world as the relay serves it."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from greenroom_core.control import AppControl, Durability
+from greenroom_core.errors import CapReached
+from greenroom_core.scrub import Scrubber
+from greenroom_core.twin import ApiTwin, MailTwin
+from greenroom_core.wire import Site
+from greenroom_core.world import World
+from greenroom_relay.faults.board import FaultBoard
+from greenroom_relay.traffic import Traffic
+
+log = logging.getLogger("greenroom.relay")
+
+ClaimProblem = Callable[[Any], str | None]
+"""Says what is wrong with a checkpoint's claim, if anything is."""
+
+
+class Closed(Exception):
+    """The world takes no more work: its run has ended or halted."""
+
+
+@dataclass(frozen=True)
+class Host:
+    """Who runs a world. `key` is the source of its credentials, and `webhooks` gives the app's URL for a service."""
+
+    key: bytes = field(repr=False)
+    webhooks: Mapping[str, str] = field(default_factory=dict)
+    app: AppControl | None = None
+    durability: Durability | None = None
+    claim_problem: ClaimProblem = lambda claim: None
+
+
+class Tenant:
+    def __init__(self, world: World, host: Host, origin: str) -> None:
+        self.world = world
+        self.host = host
+        self.origin = origin
+        self.traffic = Traffic()
+        self.faults = FaultBoard(world)
+        self.open = True
+        self.apis = {service: twin for service, twin in world.twins.items() if isinstance(twin, ApiTwin)}
+        self.mailbox = next(twin for twin in world.twins.values() if isinstance(twin, MailTwin))
+        self.sites = {service: Site(service, origin, host.key, host.webhooks.get(service)) for service in self.apis}
+        own = Site("relay", origin, host.key)
+        self.token = "grr_" + own.secret("token", 40)
+        self.smtp_user = "app-" + own.secret("smtp user", 12).lower()
+        self.smtp_password = own.secret("smtp password", 32)
+        patterns = [twin.secret_pattern for twin in self.apis.values() if twin.secret_pattern]
+        world.scrub = Scrubber(patterns, self._secrets())
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Guard a piece of work on the world. A cap or a bug halts the run; either way the caller gets `Closed`."""
+        if not self.open:
+            raise Closed
+        try:
+            self.world.require_room()
+            self.world.fire_timers()
+            yield
+        except Closed:
+            raise
+        except Exception as error:
+            self.halt(error)
+            raise Closed from error
+
+    def halt(self, error: Exception) -> None:
+        """Record why the run cannot go on, and take no more work."""
+        if not self.open:
+            return
+        self.open = False
+        if isinstance(error, CapReached):
+            self.world.record("step", {"event": "halt", "cap": error.cap, "reason": str(error)})
+        else:
+            log.debug("The run halted", exc_info=error)
+            reason = f"Greenroom itself failed: {type(error).__name__}: {error}"
+            self.world.record("step", {"event": "halt", "reason": reason.encode(errors="replace").decode()})
+
+    async def stored(self) -> None:
+        """Wait until all that is recorded so far is safe, where the host keeps the trace as it grows."""
+        if self.host.durability is not None:
+            await self.host.durability.stored(len(self.world.entries) - 1)
+
+    def _secrets(self) -> list[str]:
+        secrets = [self.token, self.smtp_password]
+        for service, twin in self.apis.items():
+            site = self.sites[service]
+            secrets += [*twin.credentials(site), twin.signing_secret(site), site.handout_token]
+        return secrets

@@ -1,0 +1,51 @@
+"""What the relay knows of whether the app is still at work."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import orjson
+
+from greenroom_core.wire import Response
+
+Target = tuple[str, str, str]
+"""A call's service, method and path."""
+
+
+class Traffic:
+    def __init__(self) -> None:
+        self.in_flight = 0
+        self.pulses = 0
+        """Counts activity that makes no entry, such as the commands of a mail under way."""
+        self._answers: set[int] = set()
+        self._owed: dict[Target, int] = {}
+
+    @contextmanager
+    def call(self) -> Iterator[None]:
+        self.in_flight += 1
+        try:
+            yield
+        finally:
+            self.in_flight -= 1
+
+    def is_repeat(self, target: Target, response: Response) -> bool:
+        """Whether a read has had this answer before. Its parameters may differ: polls often carry the time."""
+        body = response.body if isinstance(response.body, bytes) else orjson.dumps(response.body)
+        answer = hash((target, response.status, body))
+        seen = answer in self._answers
+        self._answers.add(answer)
+        return seen
+
+    @property
+    def retry_owed(self) -> bool:
+        """Whether a fault hit a call that the app has not tried again."""
+        return bool(self._owed)
+
+    def owe_retry(self, target: Target, fault: int) -> None:
+        self._owed[target] = fault
+
+    def tried(self, target: Target) -> None:
+        self._owed.pop(target, None)
+
+    def forgive(self, before: int) -> None:
+        """Expect no retry for the faults recorded before that entry."""
+        self._owed = {target: fault for target, fault in self._owed.items() if fault >= before}

@@ -1,0 +1,6 @@
+"""Helpers for the tests."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SHARED = ROOT.parent / "shared"
