@@ -1,0 +1,5 @@
+"""The Slack twin."""
+
+from greenroom_slack.twin import SlackTwin
+
+__all__ = ["SlackTwin"]

@@ -1,0 +1,111 @@
+"""A person clicks a button."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from greenroom_core.errors import Invalid, NotYet
+from greenroom_core.records import Record
+from greenroom_core.transaction import Transaction
+from greenroom_core.twin import Acted
+from greenroom_slack.blocks.reading import Button, all_blocks, block_text, buttons, readable
+from greenroom_slack.channels import can_see, name_of
+from greenroom_slack.kinds import CHANNELS, MESSAGES
+from greenroom_slack.mentions import mentioning
+from greenroom_slack.timestamps import moment_of
+from greenroom_slack.users import named_user
+from greenroom_slack.webhooks import block_actions
+
+_MOST_LISTED = 10
+
+
+def click(tx: Transaction, fields: Mapping[str, Any]) -> Acted:
+    """`user` clicks `button` in the newest message that they can see, that contains `message` and that is `target`."""
+    user, name, text, target = (
+        _person(tx, fields["user"]),
+        fields["button"],
+        fields.get("message"),
+        fields.get("target"),
+    )
+    visible = _visible(tx, user, target)
+    found = [(message, channel) for message, channel in visible if _named(message, name)]
+    if text:
+        found = mentioning(found, text, lambda place: _searched(place[0]))
+    if not found:
+        where = target or "a message"
+        sought = f"a button {name!r} in {where}" + (f" that contains {text!r}" if text else "")
+        raise NotYet(f"{user['name']} does not see {sought}. {_existing(tx, (message for message, _ in visible))}")
+    message, channel = found[0]
+    button, ref = _only_button(message, name, text), MESSAGES.ref(MESSAGES.id_of(message))
+    payload = block_actions(tx, user, channel, message, button)
+    delivery = tx.send_webhook("block_actions", payload, about=[ref], prompt=True)
+    saved = {"channel": channel["id"], "ts": message["ts"], "text": readable(message)}
+    saved |= {"action_id": button.action_id, "value": button.value}
+    return Acted(saved=saved, person=(user["id"], user["name"]), target=ref, delivery=delivery)
+
+
+def _person(tx: Transaction, who: str) -> Record:
+    user = named_user(tx, who)
+    if user["deleted"] or user["is_bot"]:
+        what = "deactivated" if user["deleted"] else "a bot"
+        raise Invalid(f"The Slack user {who!r} is {what}, and cannot click.", field=("user",))
+    return user
+
+
+def _visible(tx: Transaction, user: Record, target: str | None) -> list[tuple[Record, Record]]:
+    """The messages in which this user could click, newest first, each with its channel."""
+    return [
+        (message, channel)
+        for message in sorted(tx.find(MESSAGES, "clickable", True), key=moment_of, reverse=True)
+        if target in (None, MESSAGES.ref(MESSAGES.id_of(message)))
+        and message.get("ephemeral_for", user["id"]) == user["id"]
+        and (channel := tx.get(CHANNELS, message["channel"])) is not None
+        and not channel["is_archived"]
+        and can_see(channel, user["id"])
+    ]
+
+
+def _named(message: Record, name: str) -> list[Button]:
+    return [button for button in buttons(message) if name in (button.label, button.action_id)]
+
+
+def _searched(message: Record) -> str:
+    return "\n".join([readable(message), *(button.value or "" for button in buttons(message))])
+
+
+def _only_button(message: Record, name: str, text: str | None) -> Button:
+    """Where one message lists several cases, `text` must single one out: a guess could decide the wrong case."""
+    found = every = _named(message, name)
+    if len(found) > 1 and text:
+        by_value = mentioning(every, text, lambda button: button.value or "")
+        found = by_value or mentioning(every, text, lambda button: _text_above(message, button, every)) or every
+    if len(found) > 1:
+        options = ", ".join(f"{button.action_id} = {button.value!r}" for button in found[:_MOST_LISTED])
+        raise Invalid(
+            f"The message has {len(found)} buttons {name!r} ({options}). Give the action id as `button`, or as"
+            " `message` the value of one, or text that stands beside it alone.",
+            field=("button",),
+        )
+    return found[0]
+
+
+def _text_above(message: Record, button: Button, rivals: list[Button]) -> str:
+    """The text of a button's block, and of the blocks between it and the rival above."""
+    texts = []
+    for block, _ in all_blocks(message):
+        texts.append(block_text(block))
+        if block is button.block:
+            break
+        if any(block is rival.block for rival in rivals):
+            texts.clear()
+    return "\n".join(texts)
+
+
+def _existing(tx: Transaction, messages: Iterable[Record]) -> str:
+    lines: list[str] = []
+    for message in messages:
+        if len(lines) == _MOST_LISTED:
+            return f"The buttons there are: {'; '.join(lines)}; and older ones."
+        listed = ", ".join(f"{button.label!r} ({button.action_id})" for button in buttons(message))
+        opening = readable(message).partition("\n")[0][:60]
+        lines.append(f"{listed} on {opening!r} in {name_of(tx, message['channel'])}")
+    return f"The buttons there are: {'; '.join(lines)}." if lines else "They see no button there at all."

@@ -1,0 +1,98 @@
+"""Slack as the relay sees it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar
+
+from greenroom_core.effects import Effect
+from greenroom_core.records import Change, View
+from greenroom_core.routes import ANY_METHOD
+from greenroom_core.transaction import Transaction
+from greenroom_core.twin import Action, ApiTwin
+from greenroom_core.wire import Call, Outcome, Request, Response, Signed, Site, Trouble, Webhook
+from greenroom_slack import response_urls, webhooks, workspace
+from greenroom_slack.clicks import click
+from greenroom_slack.effects import effects
+from greenroom_slack.kinds import KINDS
+from greenroom_slack.methods.auth import echo
+from greenroom_slack.seeds import COLLECTIONS
+from greenroom_slack.users import found_workspace
+from greenroom_slack.wire.args import Args
+from greenroom_slack.wire.decode import decode, presented_token, shown_params
+from greenroom_slack.wire.dispatch import API_TEST, call_method
+from greenroom_slack.wire.errors import SlackError, api_trouble, hook_trouble, refusal
+from greenroom_slack.wire.registry import API, routes, writes
+
+
+class SlackTwin(ApiTwin):
+    service = "slack"
+    kinds = KINDS
+    collections = COLLECTIONS
+    actions: ClassVar[Mapping[str, Action]] = {"click": click}
+    prefixes = (API,)
+    # `xapp-` also ends ordinary names, such as `inboxapp-production`, so it needs its version digit or a boundary.
+    secret_pattern = r"x(?:ox[abcdeprs]-|app-(?=[0-9]-)|(?<![A-Za-z0-9]x)app-)[A-Za-z0-9_-]{8,}"
+
+    def effects(self, changes: Sequence[Change], view: View) -> Iterable[Effect]:
+        return effects(changes, view)
+
+    def found(self, tx: Transaction) -> None:
+        found_workspace(tx)
+
+    def environment(self, site: Site) -> dict[str, str]:
+        return {
+            "SLACK_BASE_URL": site.origin,
+            "SLACK_API_URL": site.origin + API,
+            "SLACK_BOT_TOKEN": workspace.bot_token(site),
+            "SLACK_APP_TOKEN": workspace.app_token(site),
+            "SLACK_SIGNING_SECRET": workspace.signing_secret(site),
+        }
+
+    def credentials(self, site: Site) -> Sequence[str]:
+        return workspace.bot_token(site), workspace.app_token(site)
+
+    def signing_secret(self, site: Site) -> str:
+        return workspace.signing_secret(site)
+
+    def presented(self, request: Request) -> str | None:
+        return presented_token(request)
+
+    def knows(self, method: str, path: str) -> bool:
+        return path.startswith(response_urls.PREFIX) or routes().match(method, path) is not None
+
+    def paths(self) -> Iterable[tuple[str, str]]:
+        return [*((route.method, route.template) for route in routes()), (ANY_METHOD, response_urls.TEMPLATE)]
+
+    def describe(self, request: Request) -> Call:
+        path = request.path.rstrip("/") or "/"
+        return Call(path, shown_params(request), write=_is_hook(request) or writes(path))
+
+    def handle(self, request: Request, tx: Transaction) -> Response:
+        return response_urls.respond(request, tx) if _is_hook(request) else call_method(request, tx)
+
+    def trouble(self, request: Request, trouble: Trouble) -> Response:
+        if _is_hook(request):
+            return hook_trouble(trouble)
+        had_token = presented_token(request) is not None
+        if trouble.kind == "auth_error" and not had_token and request.path == API_TEST:
+            return _anonymous_test(request)
+        return api_trouble(trouble, had_token=had_token)
+
+    def sign(self, webhook: Webhook, site: Site, wall: float) -> Signed:
+        return webhooks.sign(webhook, site, wall)
+
+    def retry_after(self, webhook: Webhook, outcome: Outcome) -> float | None:
+        """Slack shows the person an error, and never sends a click again."""
+        return None
+
+
+def _is_hook(request: Request) -> bool:
+    """A URL that was handed out carries no token, so it must never reach a Web API method."""
+    return request.handout or request.path.startswith(response_urls.PREFIX)
+
+
+def _anonymous_test(request: Request) -> Response:
+    try:
+        decoded = decode(request)
+        return Response(200, {"ok": True} | echo(Args(decoded.query | decoded.form | decoded.json)))
+    except SlackError as error:
+        return refusal(error.code, error.extra)

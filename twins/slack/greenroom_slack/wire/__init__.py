@@ -1,0 +1,1 @@
+"""How Slack's requests are read and its answers shaped."""

@@ -1,0 +1,106 @@
+"""Reading a request: a query string, and a form, multipart or JSON body."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import parse_qsl
+
+from greenroom_core.jsonbody import decode_json, json_or_text
+from greenroom_core.wire import Request
+from greenroom_slack.wire.errors import SlackError
+
+_MAX_FIELDS = 1000
+_JSON_TEXT = ("attachments", "blocks", "files", "metadata", "payload", "view")
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """Kept apart because Slack takes a token only from `form`, and reads `json` only for some methods."""
+
+    query: dict[str, str]
+    form: dict[str, str] = field(default_factory=dict)
+    json: dict[str, Any] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+
+
+def decode(request: Request) -> Decoded:
+    """Raises `SlackError`."""
+    query = _pairs(request.query, "utf-8")
+    if not request.body:
+        return Decoded(query)
+    header = request.headers.get("content-type", "")
+    media = header.partition(";")[0].strip().lower()
+    named = re.search(r';\s*charset="?([^";\s]*)', header, re.IGNORECASE)
+    charset = named[1].lower() if named else "utf-8"
+    if charset not in ("utf-8", "iso-8859-1"):
+        raise SlackError("invalid_charset")
+    if media == "application/json":
+        return Decoded(query, json=json_object(request.body, charset), warnings=() if named else ("missing_charset",))
+    if media in ("application/x-www-form-urlencoded", "text/plain"):
+        return Decoded(query, _pairs(request.body.decode(charset, errors="replace"), charset))
+    if media == "multipart/form-data":
+        return Decoded(query, _parts(header, request.body, charset))
+    raise SlackError("invalid_post_type" if media else "missing_post_type")
+
+
+def json_object(body: bytes, charset: str = "utf-8") -> dict[str, Any]:
+    try:
+        value = decode_json(body if charset == "utf-8" else body.decode(charset))
+    except ValueError as cause:
+        raise SlackError("invalid_json") from cause
+    if not isinstance(value, dict):
+        raise SlackError("json_not_object")
+    return value
+
+
+def presented_token(request: Request) -> str | None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer" and token.strip():
+        return token.strip()
+    try:
+        return decode(request).form.get("token") or None
+    except SlackError:
+        return None
+
+
+def shown_params(request: Request) -> Any:
+    """What a request sent, less its token, and the same in a trace whichever encoding carried it."""
+    try:
+        decoded = decode(request)
+    except SlackError:
+        return json_or_text(request.body) if request.body else request.query
+    params: dict[str, Any] = decoded.query | decoded.form | decoded.json
+    params.pop("token", None)
+    for name in _JSON_TEXT:
+        if isinstance(params.get(name), str):
+            with suppress(ValueError):
+                params[name] = decode_json(params[name])
+    return params
+
+
+def _pairs(text: str, charset: str) -> dict[str, str]:
+    try:
+        return dict(parse_qsl(text, keep_blank_values=True, encoding=charset, max_num_fields=_MAX_FIELDS))
+    except ValueError as cause:
+        raise SlackError("invalid_form_data") from cause
+
+
+def _parts(content_type: str, body: bytes, charset: str) -> dict[str, str]:
+    from email.parser import BytesParser  # slow to import, and few clients send multipart
+
+    head = f"Content-Type: {content_type}\r\n\r\n".encode(errors="replace")
+    try:
+        parts = BytesParser().parsebytes(head + body).get_payload()
+    except RecursionError as cause:
+        raise SlackError("invalid_form_data") from cause
+    if not isinstance(parts, list) or len(parts) > _MAX_FIELDS:
+        raise SlackError("invalid_form_data")
+    fields = {}
+    for part in parts:
+        assert not isinstance(part, str)
+        name, value = part.get_param("name", header="content-disposition"), part.get_payload(decode=True)
+        if not isinstance(name, str) or not isinstance(value, bytes):
+            raise SlackError("invalid_form_data")
+        fields[name] = value.decode(charset, errors="replace")
+    return fields
