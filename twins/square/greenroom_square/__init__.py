@@ -1,0 +1,5 @@
+"""A stateful twin of Square."""
+
+from greenroom_square.twin import SquareTwin
+
+__all__ = ["SquareTwin"]

@@ -1,0 +1,1 @@
+"""Square's conventions on the wire: parameters, errors, paging, idempotency and routing."""
