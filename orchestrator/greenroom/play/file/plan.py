@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from pydantic import field_validator
+
 from greenroom_core.values import Duration, Model
 from greenroom_relay.faults import FaultSpec
 
@@ -28,6 +30,20 @@ class App(Model):
     ready_timeout: Duration = 30.0
     autostart: bool = True
     clock: Literal["world"] | None = None
+
+    @field_validator("command")
+    @classmethod
+    def _runnable(cls, command: str) -> str:
+        if not command.strip() or "\0" in command:
+            raise ValueError("write the shell command that starts the app")
+        return command
+
+    @field_validator("settle", "patience", "ready_timeout")
+    @classmethod
+    def _some_time(cls, seconds: float) -> float:
+        if seconds == 0:
+            raise ValueError("it must be longer than zero")
+        return seconds
 
     @property
     def is_job(self) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from greenroom_core.values import Duration, Model, Whole
 from greenroom_relay.faults import FaultSpec
@@ -20,6 +20,21 @@ class Step(Model):
     optional: bool = False
     settle: bool | Duration = True
 
+    @field_validator("settle", mode="before")
+    @classmethod
+    def _not_a_number(cls, settle: object) -> object:
+        # pydantic would read 1 as true.
+        if type(settle) in (int, float) or settle in ("0", "1"):
+            raise ValueError(f"{settle} is neither false nor a duration. Write a number with its unit, such as 1s")
+        return settle
+
+    @field_validator("timeout")
+    @classmethod
+    def _some_time(cls, timeout: float | None) -> float | None:
+        if timeout == 0:
+            raise ValueError("it must be longer than zero")
+        return timeout
+
 
 class Deciding(Step):
     decision: Literal["approve", "reject"] | None = None
@@ -27,6 +42,13 @@ class Deciding(Step):
     amount: Whole | None = None
     target: str | None = None
     reject_button: str | None = None
+
+    @field_validator("amount")
+    @classmethod
+    def _not_negative(cls, amount: int | None) -> int | None:
+        if amount is not None and amount < 0:
+            raise ValueError("it cannot be negative")
+        return amount
 
 
 class Sending(Step):
@@ -41,6 +63,14 @@ class Sending(Step):
     form: dict[str, Any] | None = None
     headers: dict[str, str] = {}
     expect: Whole | list[Whole] | None = None
+
+    @field_validator("expect")
+    @classmethod
+    def _statuses(cls, expect: int | list[int] | None) -> int | list[int] | None:
+        statuses = [expect] if isinstance(expect, int) else expect
+        if statuses is not None and not (statuses and all(100 <= status <= 599 for status in statuses)):
+            raise ValueError("it takes an HTTP status from 100 to 599, or a list of them")
+        return expect
 
     @property
     def request_line(self) -> tuple[str, str]:
@@ -87,6 +117,13 @@ class Wait(Step):
     where: dict[str, Any] = {}
     quiet: Duration | None = None
     exit: Whole | None = None
+
+    @field_validator("exit")
+    @classmethod
+    def _a_status(cls, status: int | None) -> int | None:
+        if status is not None and not 0 <= status <= 255:
+            raise ValueError("an exit status is from 0 to 255")
+        return status
 
 
 class Kill(Step):

@@ -1,0 +1,99 @@
+"""Reading a rehearsal file."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from greenroom.play.file.document import read_document
+from greenroom.play.file.mistakes import Mistakes, Problem, Unreadable, collecting, not_yet, unknown
+from greenroom.play.file.plan import App, Rehearsal, Workflow
+from greenroom.play.file.scenario import ScenarioReader
+from greenroom.play.file.source import rehearsal_file
+from greenroom.play.file.step_rules import path_mistake
+from greenroom.play.file.validation import validate
+from greenroom.play.file.values import Node, as_text, describe, is_scalar
+from greenroom.twins import installed_twins
+from greenroom_core.twin import ApiTwin
+
+FORMAT = 1
+KEYS = ("format", "workflow", "seed", "app", "vars", "checks", "scenarios")
+UNBUILT_KEYS = ("escalation", "production", "stubs")
+UNBUILT_APP_KEYS = ("build", "setup", "teardown", "processes", "kill", "host", "proxy", "allow")
+
+
+def load_rehearsal(path: Path) -> Rehearsal:
+    """Read a file, or a folder's greenroom.yaml, and build its seeds. Raises InputError, which lists the mistakes."""
+    with collecting() as mistakes:
+        path = rehearsal_file(path)
+        root = read_document(path, mistakes)
+        _require_rehearsal(root)
+        mistakes.keys(root.without(*(key for key in root.value if key.startswith("x-"))), KEYS, UNBUILT_KEYS)
+        workflow = _workflow(root["workflow"], path, mistakes)
+        app = _app(root["app"], mistakes)
+        if not root["scenarios"].value:
+            mistakes.add(
+                root["scenarios"], "the file has no scenarios. Add 'scenarios', each with a name, steps and checks"
+            )
+        scenarios = ScenarioReader(root, path.parent, app, installed_twins(), mistakes).read_all(root["scenarios"])
+    assert workflow is not None and app is not None
+    return Rehearsal(path, workflow, app, scenarios)
+
+
+def _require_rehearsal(root: Node) -> None:
+    """In a file of another kind or format, every other message would mislead."""
+    if root.value is None:
+        raise Unreadable(
+            root.place, "the file is empty. Add 'app' and 'scenarios', or start one with 'greenroom init'."
+        )
+    if not isinstance(root.value, Mapping):
+        raise Unreadable(root.place, f"a rehearsal file holds 'app' and 'scenarios', not {describe(root.value)}.")
+    written = as_text(root["format"].value) if "format" in root else str(FORMAT)
+    if written.isdecimal() and len(written) < 10 and int(written) > FORMAT:
+        message = f"this file has format {written}, and this Greenroom reads format {FORMAT}. Upgrade Greenroom."
+        raise Unreadable(root["format"].place, message)
+    if written not in (str(FORMAT), f"{FORMAT}.0"):
+        raise Unreadable(root["format"].place, f"'format' is {describe(root['format'].value)}. Write 'format: 1'.")
+
+
+def _workflow(node: Node, path: Path, mistakes: Mistakes) -> Workflow | None:
+    written = {"name": node.value} if is_scalar(node.value) else {} if node.value is None else node.value
+    if isinstance(written, Mapping):
+        written = {"name": path.resolve().parent.name or "workflow", **written}
+    workflow, _, problems = validate(Workflow, written, "'workflow'")
+    mistakes.extend(node, problems)
+    return workflow
+
+
+def _app(node: Node, mistakes: Mistakes) -> App | None:
+    if not isinstance(node.value, Mapping):
+        found = (
+            "the file has no 'app'" if node.value is None else f"'app' must be a mapping, not {describe(node.value)}"
+        )
+        mistakes.add(node, f"{found}. Say how to start the app, as in 'app: {{command: python app.py}}'")
+        return None
+    written = node.without(*(key for key in ("env", "webhooks") if node[key].value is None)).value
+    app, fields, problems = validate(App, written, "'app'", UNBUILT_APP_KEYS)
+    mistakes.extend(node, [*problems, *_app_problems(Node(fields, node.place))])
+    return app
+
+
+def _app_problems(app: Node) -> Iterator[Problem]:
+    ready, webhooks, env = app["ready"].value, app["webhooks"].value, app["env"].value
+    if ready == "socket":
+        yield ("ready",), not_yet("'ready: socket'") + " Use a path, or {checkpoint: NAME}."
+    elif "ready" in app and ready is None:
+        yield ("ready",), "'ready' has no value. Give a path such as /health, or remove it for a job that exits."
+    elif isinstance(ready, str) and (mistake := _fixed_path_mistake(ready)):
+        yield ("ready",), mistake
+    services = [service for service, twin in installed_twins().items() if isinstance(twin, ApiTwin)]
+    for service, path in webhooks.items() if isinstance(webhooks, Mapping) else ():
+        if service not in services:
+            yield ("webhooks", service), unknown("service", service, services)
+        if isinstance(path, str) and (mistake := _fixed_path_mistake(path)):
+            yield ("webhooks", service), mistake
+    for name, value in env.items() if isinstance(env, Mapping) else ():
+        if not name or "=" in name or "\0" in f"{name}{value}":
+            yield ("env", name), f"{describe(name)} cannot be set in an environment. Write NAME: value."
+
+
+def _fixed_path_mistake(path: str) -> str | None:
+    return "${...} is not filled in here. Write the path itself." if "${" in path else path_mistake(path)

@@ -1,0 +1,164 @@
+"""Holding a scenario's steps and faults against the app, the seed and each other."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from greenroom.judge.definitions import references
+from greenroom.play.file.plan import PlannedStep
+from greenroom.play.file.resolve import fill_step
+from greenroom.play.file.scope import Scope, is_known
+from greenroom.play.file.step_rules import METHODS
+from greenroom.play.file.step_shapes import WrittenStep
+from greenroom.play.file.templates import Filler
+from greenroom.play.file.validation import validate
+from greenroom.play.file.values import Later, Node, as_text, describe, is_scalar, leaves, unplaced
+from greenroom_relay.faults import FaultSpec
+
+_SAVED_FIELDS = {"http": ("status", "headers", "json", "text"), "call": ("status", "json")}
+_NOT_IN_RECOVERY = ("kill", "start", "restart", "mark")
+_DECIDED_AT_LOAD = ("optional", "settle", "save", "name")
+
+Fields = Mapping[str, Any]
+
+
+def flattened(steps: Iterable[WrittenStep]) -> Iterator[WrittenStep]:
+    for step in steps:
+        yield step
+        yield from flattened(step.children)
+
+
+class Planner:
+    """Takes a scenario's steps in the order in which they play, so that it knows what has been saved."""
+
+    def __init__(self, scope: Scope, steps: Iterable[WrittenStep]) -> None:
+        self._scope = scope
+        self._mistakes = scope.mistakes
+        self._too_early = {
+            save: f"${{{save}}} is used before the step on line {step.place.line} saves it. Move it later."
+            for step in flattened(steps)
+            if isinstance(save := step.fields["save"].value, str)
+        }
+
+    def plan(self, steps: Iterable[WrittenStep], *, recovery: bool = False) -> tuple[PlannedStep, ...]:
+        planned = []
+        for step in steps:
+            saves: dict[str, tuple[str, ...] | None] = {}
+            planned.append(self._step(step, self._scope.key, saves))
+            for name, fields in saves.items():
+                self._scope.saves[name] = fields if self._scope.saves.get(name, fields) == fields else None
+        for step in flattened(steps) if recovery else ():
+            if step.do in _NOT_IN_RECOVERY:
+                self._mistakes.add(
+                    step.place,
+                    f"'recover' plays after every restart, so it cannot hold {step.do!r}. Move this to 'steps'",
+                )
+        return tuple(planned)
+
+    def _step(self, step: WrittenStep, key: str | None, saves: dict[str, tuple[str, ...] | None]) -> PlannedStep:
+        """What the step saves goes to `saves`: steps that play together cannot see each other's."""
+        long_form = unplaced(step.fields.value)
+        fields = long_form
+        if step.sound:
+            filled = fill_step(step.do, step.fields.value, self._scope.with_saves(self._too_early), key)
+            self._mistakes.extend(step.fields, filled.problems)
+            fields, key = filled.fields, filled.key
+            self._cross_check(step, fields)
+            long_form |= {
+                name: fields[name]
+                for name in _DECIDED_AT_LOAD
+                if name in fields and "${" not in str(long_form[name]) + str(fields[name])
+            }
+        if step.do == "mark" and is_scalar(fields.get("name")):
+            self._mark(step, fields["name"])
+        children = tuple(self._step(child, key, saves) for child in step.children)
+        if is_scalar(fields.get("save")):
+            self._save(step, fields["save"], saves)
+        return PlannedStep(step.do, step.number, step.place.line, long_form, children)
+
+    def _mark(self, step: WrittenStep, name: Any) -> None:
+        if isinstance(name, Later):
+            self._mistakes.add(step.place, "a mark's name must be known before the run. Use plain text or a var")
+        elif (first := self._scope.marks.get(as_text(name))) is not None:
+            self._mistakes.add(step.place, f"the mark {describe(name)} is already set on line {first.line}. Rename one")
+        else:
+            self._scope.marks[as_text(name)] = step.place
+
+    def _save(self, step: WrittenStep, name: Any, saves: dict[str, tuple[str, ...] | None]) -> None:
+        node, names = step.fields["save"], self._scope.names
+        if isinstance(name, Later):
+            self._mistakes.add(node, "'save' takes the name alone, without ${...}")
+        elif name in names.known or name in names.later or name in names.barred:
+            self._mistakes.add(node, f"${{{name}}} already has a meaning. Save under another name")
+        elif name in saves:
+            self._mistakes.add(node, f"two steps of one 'together' save {describe(name)}. Give each its own name")
+        else:
+            saves[as_text(name)] = _SAVED_FIELDS.get(step.do)
+
+    def _cross_check(self, step: WrittenStep, fields: Fields) -> None:
+        scope, node = self._scope, step.fields
+        match step.do:
+            case "click":
+                self._click(node, fields)
+            case "call":
+                self._call(node, fields)
+            case "wait":
+                self._wait(node, fields)
+            case "fault" if isinstance(fields.get("when"), str):
+                scope.report(node["when"], scope.routes.fault(fields["when"]))
+            case "http" if isinstance(fields.get("user"), str):
+                scope.deciders.append(fields["user"])
+        if scope.seeded is not None:
+            subscription = Node(fields, node.place)["to"]["next_billing"].value
+            if step.do == "advance" and is_known(subscription):
+                scope.report(node["to"]["next_billing"], scope.seeded.id(subscription, "subscription", scope.made))
+            if step.do in ("http", "click") and is_known(target := fields.get("target")):
+                scope.report(node["target"], scope.seeded.id(target, "record" if "/" in target else "id", scope.made))
+
+    def _click(self, node: Node, fields: Fields) -> None:
+        scope = self._scope
+        if scope.app is not None and "slack" not in scope.app.webhooks:
+            scope.report(
+                node, "a click reaches the app through its Slack webhook. Add 'webhooks: {slack: /path}' to 'app'"
+            )
+        if scope.seeded is not None and is_known(fields.get("user")):
+            scope.report(node["user"], scope.seeded.person(fields["user"]))
+
+    def _call(self, node: Node, fields: Fields) -> None:
+        scope, service = self._scope, fields.get("service")
+        for trail, leaf in leaves([fields.get("json"), fields.get("form")]):
+            if trail[-1] in ("id", "name") and is_scalar(leaf):
+                scope.made.add(as_text(leaf))
+        if not is_known(service):
+            return
+        if mistake := scope.routes.service(service):
+            scope.report(node["service"], mistake)
+            return
+        for method in METHODS:
+            if isinstance(path := fields.get(method), str):
+                scope.report(node[method], scope.routes.call(service, method.upper(), path))
+
+    def _wait(self, node: Node, fields: Fields) -> None:
+        scope = self._scope
+        if "exit" in fields and scope.app is not None and not scope.app.is_job:
+            scope.report(
+                node["exit"], "only a job exits, and this app has 'ready'. Remove that, or wait for something else"
+            )
+        for reference in references({"where": fields.get("where")}):
+            scope.report(node.at(reference.path), scope.mistake_in(reference))
+
+
+def read_faults(scope: Scope, listed: Node) -> tuple[FaultSpec, ...]:
+    faults = []
+    for node in scope.mistakes.items(listed, "'faults'"):
+        filler = Filler(scope.names)
+        filled = filler.fill(node.value)
+        fault, fields, problems = validate(FaultSpec, filled, "a fault")
+        scope.mistakes.extend(node, [*filler.problems, *problems])
+        for trail, leaf in leaves(filled) if not filler.problems else ():
+            if isinstance(leaf, Later):
+                scope.report(node.at(trail), "a scenario's faults are armed before the run. Use only vars and the key")
+        if isinstance(when := Node(fields, node.place)["when"].value, str):
+            scope.report(node["when"], scope.routes.fault(when))
+        if fault is not None:
+            faults.append(fault.model_copy(update={"when": scope.routes.respelled(fault.when)}))
+    return tuple(faults)

@@ -1,0 +1,172 @@
+"""Reading one scenario."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from greenroom.judge.definitions import references
+from greenroom.play.file.mistakes import Mistakes
+from greenroom.play.file.plan import App, Scenario
+from greenroom.play.file.planning import Planner, read_faults
+from greenroom.play.file.resolve import fill_check, fill_env, with_text_fields
+from greenroom.play.file.scope import Scope
+from greenroom.play.file.seed_building import SeedBuilder
+from greenroom.play.file.seed_reading import Seed, SeedReader
+from greenroom.play.file.seeded import Seeded
+from greenroom.play.file.step_shapes import read_steps
+from greenroom.play.file.templates import Filler, Names
+from greenroom.play.file.values import Later, Node, Place, as_text, describe, is_scalar, unplaced
+from greenroom.play.file.variables import fill_vars, read_vars
+from greenroom.play.file.vendor_routes import VendorRoutes
+from greenroom.play.wiring import wiring_names
+from greenroom_core.twin import Twin
+
+KEYS = ("name", "key", "refs", "vars", "seed", "faults", "steps", "recover", "checks")
+UNBUILT_KEYS = ("trials", "applies")
+
+
+@dataclass
+class _Shared:
+    """A check of the file's, and what each scenario found wrong with it."""
+
+    node: Node
+    found: dict[tuple[Place, str], list[str]] = field(default_factory=dict)
+
+
+class ScenarioReader:
+    """Holds what the file gives to all its scenarios."""
+
+    def __init__(
+        self, root: Node, folder: Path, app: App | None, twins: Mapping[str, Twin], mistakes: Mistakes
+    ) -> None:
+        self._folder = folder
+        self._app = app
+        self._twins = twins
+        self._mistakes = mistakes
+        self._routes = VendorRoutes(twins)
+        self._vars = read_vars(root["vars"], wiring_names(), mistakes)
+        self._env = _Shared(root["app"]["env"])
+        self._checks = [_Shared(node) for node in mistakes.items(root["checks"], "'checks'")]
+        self._seed_reader = SeedReader(twins, mistakes)
+        self._seed_builder = SeedBuilder(twins, mistakes)
+        self._seed = self._seed_reader.read(root["seed"], folder)
+        self._indexes: dict[int, Seeded] = {}
+        self._names: dict[str, Place] = {}
+        self._read = 0
+
+    def read_all(self, listed: Node) -> tuple[Scenario, ...]:
+        nodes = self._mistakes.items(listed, "'scenarios'")
+        if not nodes:
+            self._seed_builder.build(self._seed)
+        scenarios = tuple(scenario for node in nodes if (scenario := self._scenario(node)) is not None)
+        for shared in (self._env, *self._checks):
+            for (place, message), where in shared.found.items():
+                # A mistake that every scenario meets is the check's own.
+                is_own = len(where) == self._read and not message.startswith("no step")
+                others = f" and {len(where) - 1} more" if len(where) > 1 else ""
+                self._mistakes.add(place, message if is_own else f"in the scenario {where[0]}{others}, {message}")
+        return scenarios
+
+    def _scenario(self, node: Node) -> Scenario | None:
+        mistakes = self._mistakes
+        if not isinstance(node.value, Mapping):
+            mistakes.add(node, f"a scenario is a mapping with 'name', 'steps' and 'checks', not {describe(node.value)}")
+            return None
+        self._read += 1
+        mistakes.keys(node, KEYS, UNBUILT_KEYS)
+        name = self._name(node)
+        written = {**self._vars, **read_vars(node["vars"], wiring_names(), mistakes)}
+        known = fill_vars(written, node["key"], wiring_names(), mistakes)
+        names = Names(known.known, dict.fromkeys(wiring_names(), ()), known.barred)
+        seed = self._seed_builder.build(self._own_seed(node["seed"]))
+        scope = Scope(mistakes, self._routes, self._app, self._index(seed), names)
+        steps = read_steps(node["steps"], "'steps'", "", mistakes)
+        recover = read_steps(node["recover"], "'recover'", "recover.", mistakes)
+        planner = Planner(scope, [*steps, *recover])
+        label = f"{describe(name)} (line {node.place.line})"
+        if self._app is not None:
+            for trail, message in fill_env(self._app.env, names)[1]:
+                self._env.found.setdefault((self._env.node.at(trail).place, message), []).append(label)
+        return Scenario(
+            name=name,
+            line=node.place.line,
+            key=scope.key,
+            refs=_refs(scope, node["refs"]),
+            vars={name: value for name, value in names.known.items() if name != "key"},
+            seed=seed or {},
+            faults=read_faults(scope, node["faults"]),
+            steps=planner.plan(steps),
+            recover=planner.plan(recover, recovery=True),
+            checks=self._read_checks(scope, node["checks"], label),
+        )
+
+    def _name(self, node: Node) -> str:
+        if "name" not in node:
+            self._mistakes.add(node, "a scenario needs a 'name'. Add one")
+            return ""
+        name = self._mistakes.text(node["name"], "a scenario's 'name'") or ""
+        if name and name in self._names:
+            line = self._names[name].line
+            self._mistakes.add(node["name"], f"the scenario on line {line} is also named {describe(name)}. Rename one")
+        self._names.setdefault(name, node.place)
+        return name
+
+    def _own_seed(self, node: Node) -> Seed:
+        return self._seed if node.value is None else self._seed.plus(self._seed_reader.read(node, self._folder))
+
+    def _index(self, seed: dict[str, Any] | None) -> Seeded | None:
+        if seed is not None and id(seed) not in self._indexes:
+            self._indexes[id(seed)] = Seeded(seed, self._twins)
+        return self._indexes.get(id(seed))
+
+    def _read_checks(self, scope: Scope, listed: Node, label: str) -> tuple[Mapping[str, Any], ...]:
+        own = self._mistakes.items(listed, "'checks'")
+        taken: dict[str, Place] = {}
+        for shared in self._checks:
+            for found in dict.fromkeys(_check(scope, shared.node, taken)):
+                shared.found.setdefault(found, []).append(label)
+        for node in own:
+            for place, message in _check(scope, node, taken):
+                self._mistakes.add(place, message)
+        return tuple(with_text_fields(unplaced(node.value)) for node in [*(each.node for each in self._checks), *own])
+
+
+def _check(scope: Scope, node: Node, taken: dict[str, Place]) -> list[tuple[Place, str]]:
+    if not isinstance(node.value, Mapping):
+        return [(node.place, f"a check is a mapping with a 'name' and one form, not {describe(node.value)}")]
+    check, problems = fill_check(node.value, scope.with_saves())
+    refused = {trail for trail, _ in problems}
+    for reference in references(check):
+        if reference.path not in refused and (mistake := scope.mistake_in(reference)):
+            problems.append((reference.path, mistake))
+    name = check.get("name")
+    if isinstance(name, Later):
+        if ("name",) not in refused:
+            problems.append((("name",), "a check's name must be known before the run. Use plain text or a var"))
+    elif isinstance(name, str):
+        if name in taken:
+            problems.append(
+                (("name",), f"the check on line {taken[name].line} is also named {describe(name)}. Rename one")
+            )
+        taken.setdefault(name, node.place)
+    return [(node.at(trail).place, message) for trail, message in problems]
+
+
+def _refs(scope: Scope, listed: Node) -> tuple[str, ...]:
+    filler = Filler(scope.names)
+    filled = filler.fill(listed.value)
+    scope.mistakes.extend(listed, filler.problems)
+    if not filled or filler.problems:
+        return ()
+    if scope.key is None:
+        scope.report(listed, "'refs' tie records to the scenario's 'key', and it has none. Give it one")
+    refs = []
+    for index, ref in enumerate(filled if isinstance(filled, list) else [filled]):
+        if not is_scalar(ref):
+            scope.report(listed[index], f"'refs' lists the ids of seeded records, and one is {describe(ref)}")
+        elif scope.seeded is not None:
+            full_name, mistake = scope.seeded.full_name(as_text(ref))
+            scope.report(listed[index], mistake)
+            refs.append(full_name)
+    return tuple(dict.fromkeys(refs))

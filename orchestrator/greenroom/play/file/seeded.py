@@ -1,0 +1,102 @@
+"""Holding the names in a scenario against the records of its seed. Each look-up gives a mistake, or None."""
+
+import re
+from collections.abc import Collection, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from greenroom.play.file.mistakes import advice, unknown
+from greenroom.play.file.values import describe
+from greenroom_core.errors import did_you_mean
+from greenroom_core.twin import Twin
+
+_NUMBERED = re.compile(r"[0-9]+|(.*[:/_-])?[0-9]{9,}\.[0-9]{6}")
+_RANDOM = re.compile(r"([a-z]+[_:])*(?=.*[0-9A-Z])[0-9A-Za-z]{14,}([_-][0-9A-Za-z]+)*|[0-9a-f-]{36}")
+_SLACK_ID = re.compile(r"[A-Z](?=.*[0-9])[0-9A-Z]{8,}")
+_OPEN_FIELDS = ("metadata", "headers")
+_SLIP = 0.85
+"""How like a seeded id one must be to count as a slip for it, although it looks generated."""
+
+
+class Seeded:
+    def __init__(self, data: Mapping[str, Any], twins: Mapping[str, Twin]) -> None:
+        self._kinds = {name: [kind.name for kind in twin.kinds if not kind.internal] for name, twin in twins.items()}
+        self._records: dict[str, Any] = {entry["record"]: entry["after"] for entry in data["records"]}
+        self._refs: dict[str, list[str]] = {}
+        self._ids: dict[str, dict[str, None]] = {}
+        for ref in self._records:
+            service, kind, id = ref.split("/", 2)
+            self._refs.setdefault(id, []).append(ref)
+            self._ids.setdefault(f"{service}/{kind}", {})[id] = None
+        self.people = self._slack_names("user")
+        self._channels = self._slack_names("channel")
+
+    def _slack_names(self, kind: str) -> dict[str, None]:
+        records = [self._records[f"slack/{kind}/{id}"] for id in self._ids.get(f"slack/{kind}", ())]
+        return dict.fromkeys(str(record[name]) for record in records for name in ("name", "id") if record.get(name))
+
+    def full_name(self, ref: str) -> tuple[str, str | None]:
+        """The full name of a seeded record, given that or its bare id; and the mistake."""
+        found = [ref] if ref in self._records else self._refs.get(ref, [])
+        if len(found) == 1:
+            return found[0], None
+        if found:
+            return ref, f"{ref!r} is the id of several records. Write one of: {', '.join(found)}"
+        near = did_you_mean(ref[:200], self._records if "/" in ref else self._refs)
+        return ref, f"the seed has no record {describe(ref)}.{near or ' Add it to the seed.'}"
+
+    def record(self, ref: str, made: Collection[str]) -> str | None:
+        service, kind, id = [*ref.split("/", 2), "", ""][:3]
+        if ref in self._records or not id or service not in self._kinds:
+            return None
+        if kind not in self._kinds[service]:
+            return unknown(f"kind of {service} record", kind, self._kinds[service])
+        if elsewhere := [other for other in self._refs.get(id, ()) if not _NUMBERED.fullmatch(id)]:
+            return f"the seed has no {ref!r}. Did you mean {elsewhere[0]!r}?"
+        return _absent(kind, id, self._ids.get(f"{service}/{kind}", ()), made)
+
+    def id(self, id: str, field: str, made: Collection[str]) -> str | None:
+        """`field` is the field of an effect that holds the id."""
+        if field == "record":
+            return self.record(id, made)
+        if field == "id":
+            return _absent("record", id, self._refs, made)
+        kinds = ("charge", "payment") if field == "charge" else (field,)
+        ids = {id: None for service in self._kinds for kind in kinds for id in self._ids.get(f"{service}/{kind}", ())}
+        if id not in ids and id in self._refs:
+            return f"{id!r} is a {self._refs[id][0].split('/')[1]}, not a {field}.{advice(id, ids)}"
+        return _absent(field, id, ids, made)
+
+    def field(self, ref: str, path: str) -> str | None:
+        """A field that is null or empty now may hold anything later."""
+        value, within = self._records.get(ref), ""
+        for name in path.split("."):
+            if not isinstance(value, Mapping) or not value or within in _OPEN_FIELDS:
+                return None
+            if name not in value:
+                fix = advice(name, list(value)) or " See its fields with 'greenroom seed show'."
+                return f"{ref} has no field {describe(path)}.{fix}"
+            value, within = value[name], name
+        return None
+
+    def channel(self, name: str, made: Collection[str]) -> str | None:
+        """A direct message has no name until it is opened, so it goes by its id or its user's."""
+        folded = {known.casefold() for known in (*self._channels, *self.people)}
+        if name.removeprefix("@").casefold() in folded or name in made or _SLACK_ID.fullmatch(name):
+            return None
+        return f"the seed has no Slack channel {describe(name)}.{advice(name, self._channels) or ' Add it.'}"
+
+    def person(self, name: str, others: Collection[str] = ()) -> str | None:
+        known = [*self.people, *others]
+        if name.removeprefix("@").casefold() in {each.removeprefix("@").casefold() for each in known}:
+            return None
+        return f"the seed has no Slack user {describe(name)}.{advice(name, known) or ' Add it to slack.users.'}"
+
+
+def _absent(kind: str, id: str, seeded: Collection[str], made: Collection[str]) -> str | None:
+    """An id is fine if the seed has it, a step gives it, or it looks like one that a twin generates."""
+    if id in seeded or id in made or _NUMBERED.fullmatch(id):
+        return None
+    if (_RANDOM.fullmatch(id) or _SLACK_ID.fullmatch(id)) and not get_close_matches(id, seeded, 1, _SLIP):
+        return None
+    return f"the seed has no {kind} {describe(id)}.{advice(id, seeded) or ' Add it, or use an id that a step saves.'}"

@@ -1,0 +1,33 @@
+"""Seeds: a world's first records. The built-in ones are the YAML files of this package."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from greenroom.play.file.document import adopt
+from greenroom.play.file.mistakes import collecting
+from greenroom.play.file.seed_building import SeedBuilder
+from greenroom.play.file.seed_reading import SeedReader
+from greenroom.play.file.values import Node, Place
+from greenroom.twins import installed_twins
+
+__all__ = ["build_inline", "load_seed"]
+
+
+def load_seed(name_or_path: str) -> dict[str, Any]:
+    """The data of entry 0 for a built-in seed, a seed file, or a rehearsal file's seed. Raises InputError."""
+    return _build(name_or_path, Path())
+
+
+def build_inline(seed: Mapping[str, Any]) -> dict[str, Any]:
+    """The same for plain data. It may extend a built-in seed, and never makes Greenroom read another file."""
+    return _build(seed, None)
+
+
+def _build(seed: object, folder: Path | None) -> dict[str, Any]:
+    twins = installed_twins()
+    with collecting() as mistakes:
+        read = SeedReader(twins, mistakes).read(Node(adopt(seed, "seed"), Place("seed")), folder)
+        data = SeedBuilder(twins, mistakes).build(read)
+    assert data is not None
+    return data

@@ -1,0 +1,2 @@
+# A world with only what every new account has.
+{}
