@@ -1,6 +1,7 @@
 """One call to a vendor's API: through the faults, to the twin, and into the trace."""
 
 import asyncio
+from dataclasses import replace
 from typing import Any
 
 from greenroom_core.errors import Unsupported
@@ -32,16 +33,13 @@ class Exchange:
     def perform(self) -> Response:
         """Have the twin answer, and commit what it did."""
         with self._tenant.working():
-            response = self._commit(*self._handle())
-        return response
+            return self._commit(*self._handle())
 
     def turn_away(self, trouble: Trouble, reason: str) -> Response:
         """Answer with an error, without troubling the twin's handler."""
         with self._tenant.working():
             response = self._twin.trouble(self._request, trouble)
-            self._notes["refused"] = reason
-            self._record(self._begin(), response, response)
-        return response
+            return self._commit(self._begin(), replace(response, refused=reason))
 
     async def answer(self) -> Response | None:
         """What the app gets for its call, faults and all. None is a closed connection."""

@@ -9,9 +9,8 @@ from greenroom.twins import installed_twins
 from greenroom_core.scrub import Scrubber
 from greenroom_core.twin import ApiTwin
 from greenroom_core.wire import Site
+from greenroom_relay.relay import LOOPBACK
 from greenroom_relay.tenant import Tenant
-
-LOOPBACK = "127.0.0.1"
 
 _OWN_NAMES = (
     *("SMTP_HOST", "SMTP_PORT", "SMTP_USER", "SMTP_PASSWORD"),

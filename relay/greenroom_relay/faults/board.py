@@ -49,6 +49,10 @@ class FaultBoard:
         self._world = world
         self._armed: list[_Armed] = []
 
+    @property
+    def any_unfired(self) -> bool:
+        return any(not armed.fired for armed in self._armed)
+
     def arm(self, spec: FaultSpec, *, cause: int | None = None) -> None:
         armed = _Armed(len(self._armed) + 1, spec, spec.trigger)
         self._armed.append(armed)

@@ -1,0 +1,1 @@
+"""The app under test: its processes, its port and its life cycle."""

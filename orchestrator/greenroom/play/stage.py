@@ -1,0 +1,120 @@
+"""What the steps of one run share: the world, the app, the watch, and what has been saved."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from typing import Any, Literal
+
+from greenroom.play.app.life import AppLife, Unplayable
+from greenroom.play.file.plan import Scenario
+from greenroom.play.outcomes import Outcome, StepFailed, Unknown
+from greenroom.play.watch import Watch
+from greenroom_relay.pump import Pump
+from greenroom_relay.relay import Relay
+from greenroom_relay.tenant import Closed, Tenant
+
+
+class Stage:
+    """`recover` plays the scenario's `recover` steps. `stopped` is set when the scenario cannot go on."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        relay: Relay,
+        tenant: Tenant,
+        pump: Pump,
+        app: AppLife,
+        wiring: Mapping[str, str],
+        recover: Callable[["Stage"], Awaitable[None]],
+    ) -> None:
+        self.scenario = scenario
+        self.client = relay.client
+        self.tenant = tenant
+        self.world = tenant.world
+        self.app = app
+        self.watch = Watch(tenant, pump, app)
+        self.names: dict[str, Any] = {**wiring, **scenario.vars}
+        self.taken: set[int] = set()
+        """The entries that a `wait` has taken."""
+        self.failure: Outcome | None = None
+        self.stopped = asyncio.Event()
+        self.repeats: list[Callable[[], Awaitable[object]]] = []
+        """Stimuli that a kill cut, to be repeated after the next start."""
+        self._recover = recover
+        self._killing: asyncio.Task[None] | None = None
+        self._revival: asyncio.Task[None] | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        if scenario.key is not None:
+            self.names["key"] = scenario.key
+        self.spawn(self.watch.run())
+
+    def reviving(self) -> bool:
+        """Whether the app is being killed or started, or its `recover` steps are playing."""
+        return any(task is not None and not task.done() for task in (self._killing, self._revival))
+
+    async def revived(self) -> None:
+        while self.reviving():
+            await asyncio.wait([task for task in (self._killing, self._revival) if task is not None])
+        if self.stopped.is_set():
+            raise Unknown("The app could not be started or killed.")
+
+    def kill(self, by: Literal["step", "fault"], cause: int) -> None:
+        """Kills run in a task of their own, so that one always ends, whoever waits for it."""
+        if self._killing is None or self._killing.done():
+            if self._revival is not None:
+                self._revival.cancel()
+            self._killing = self.spawn(self.app.kill(by, cause))
+
+    def start(self, command: str | None = None, cause: int | None = None) -> None:
+        """Start the app once any kill has ended. After a restart, the `recover` steps follow."""
+        if self._revival is None or self._revival.done() or self._revival.cancelling():
+            self._revival = self.spawn(self._revive(command, cause))
+
+    async def crash(self, cause: int) -> None:
+        """Kill the app for a fault, and start it again."""
+        if not self.app.down:
+            self.kill("fault", cause)
+            self.start(cause=cause)
+        if self._killing is not None:
+            await asyncio.wait([self._killing])
+
+    def fail(self, step: str, do: str, failure: StepFailed) -> None:
+        """Record a failure that came after its step had ended, or that belongs to none."""
+        done = {"event": "done", "step": step, "do": do, "outcome": failure.outcome, "reason": str(failure)}
+        self.world.record("step", done)
+
+    def stop(self, failure: Outcome) -> None:
+        self.failure = self.failure or failure
+        self.stopped.set()
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Run work beside the steps. If it fails, the scenario stops."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._on_done)
+        return task
+
+    async def close(self) -> None:
+        tasks = list(self._tasks)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _revive(self, command: str | None, cause: int | None) -> None:
+        if self._killing is not None:
+            await asyncio.wait([self._killing])
+            if self.failure == "unknown":
+                return
+        await self.app.start(command, cause)
+        if self.app.starts > 1 and not self.stopped.is_set():
+            await self._recover(self)
+        while self.repeats:
+            await self.repeats.pop(0)()
+
+    def _on_done(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        self.watch.wake()
+        error = None if task.cancelled() else task.exception()
+        if isinstance(error, Exception):
+            if not isinstance(error, Unplayable | Unknown | Closed):
+                self.tenant.halt(error)
+            self.stop("unknown")

@@ -1,0 +1,71 @@
+"""One step as it is being played."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from greenroom.play.file.plan import PlannedStep
+from greenroom.play.file.steps import Deciding, Step
+from greenroom.play.outcomes import StepFailed
+from greenroom.play.stage import Stage
+
+T = TypeVar("T")
+
+NOTHING: Any = object()
+
+
+@dataclass(frozen=True)
+class Played:
+    """What a step saves, if anything, and what its `done` entry holds besides."""
+
+    saved: Any = NOTHING
+    data: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Cue:
+    """`seq` is the step's `begin` entry. A `recovering` step is part of a restart, so it does not wait for one."""
+
+    stage: Stage
+    planned: PlannedStep
+    step: Step
+    seq: int
+    together: bool = False
+    recovering: bool = False
+
+    async def settle(self) -> None:
+        """Wait for quiet, unless the step is inside `together` or says `settle: false`."""
+        asked = self.step.settle
+        if asked is False or (self.together and "settle" not in self.step.model_fields_set):
+            return
+        await self.quiet(self.stage.app.spec.settle if asked is True else asked)
+
+    async def quiet(self, seconds: float) -> None:
+        await self.stage.watch.quiet(seconds, timeout=self.step.timeout, hold=self._held)
+
+    async def until(self, find: Callable[[], T | None], what: str) -> T:
+        return await self.stage.watch.until(find, what, timeout=self.step.timeout, hold=self._held)
+
+    async def repeat_after_restart(self, repeat: Callable[["Cue"], Awaitable[T]]) -> T | None:
+        """Repeat a stimulus that a kill cut. If the app stays down for now, that happens after its next start."""
+        await self.stage.revived()
+        if not self.stage.app.down:
+            return await repeat(self)
+
+        async def later() -> None:
+            try:
+                await repeat(replace(self, recovering=True))
+            except StepFailed as failure:
+                self.stage.fail(self.planned.number, self.planned.do, failure)
+                self.stage.stop(failure.outcome)
+
+        self.stage.repeats.append(later)
+        return None
+
+    def record_decision(self, step: Deciding, person: tuple[str, ...], request: str | None) -> None:
+        if step.decision is not None:
+            fields = step.model_dump(include={"decision", "user", "key", "amount", "target", "reject_button"})
+            self.stage.world.record("decision", fields | {"person": person, "request": request}, cause=self.seq)
+
+    def _held(self) -> bool:
+        return not self.recovering and self.stage.reviving()

@@ -1,0 +1,98 @@
+"""Steps in which a person acts in a service: a customer writes to support, a colleague clicks a button."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from greenroom.play.file.steps import Click, Reply, Ticket
+from greenroom.play.outcomes import StepFailed, Unknown
+from greenroom.play.steps.cue import Cue, Played
+from greenroom_core.errors import Invalid, NotYet, Unsupported
+from greenroom_core.seeding import nearest_id
+from greenroom_core.trace import Entry
+from greenroom_core.transaction import Transaction
+from greenroom_core.twin import Acted
+
+
+class _Act:
+    """The step's action, in the twin that has one of that name."""
+
+    def __init__(self, cue: Cue, fields: Mapping[str, Any]) -> None:
+        self._cue = cue
+        self._fields = fields
+        self._twin = next(twin for twin in cue.stage.world.twins.values() if cue.planned.do in twin.actions)
+        self._missing = ""
+
+    async def possible(self) -> None:
+        """Wait until what the person acts on is there."""
+        try:
+            await self._cue.until(self._attempt, "It never came")
+        except StepFailed as failure:
+            raise type(failure)(f"{self._missing} {failure}".strip()) from failure
+
+    def perform(self) -> Acted | None:
+        """Act, unless what the person acts on has gone again."""
+        attempt = self._attempt()
+        if attempt is None:
+            return None
+        tx, acted = attempt
+        data = {"event": "act", "do": self._cue.planned.do, "key": self._cue.step.key, "target": acted.target}
+        with self._cue.stage.tenant.working():
+            self._cue.stage.world.commit(tx, "step", data, cause=self._cue.seq)
+        return acted
+
+    def _attempt(self) -> tuple[Transaction, Acted] | None:
+        world = self._cue.stage.world
+        world.fire_timers()
+        tx = world.begin(self._twin.service, "person")
+        try:
+            return tx, self._twin.actions[self._cue.planned.do](tx, self._fields)
+        except NotYet as missing:
+            self._missing = str(missing)
+            return None
+        except Invalid as refusal:
+            self._missing = ""
+            raise Unknown(refusal.message + nearest_id(refusal, tx)) from refusal
+        except Unsupported as gap:
+            self._missing = ""
+            raise Unknown(f"The {self._twin.service} twin does not support {gap.what}.") from gap
+
+
+async def write_to_support(cue: Cue, step: Ticket | Reply) -> Played:
+    act = _Act(cue, step.model_dump(by_alias=True, include={"sender", "name", "ticket", "subject", "body"}))
+    while (acted := act.perform()) is None:
+        await act.possible()
+    return Played(acted.saved)
+
+
+async def click(cue: Cue, step: Click) -> Played:
+    fields = step.model_dump(include={"user", "button", "message"})
+    act, acted = _Act(cue, fields), None
+    while acted is None:
+        # The quiet comes after the button: an app that posts its card and carries straight on must show it first.
+        await act.possible()
+        await cue.settle()
+        acted = act.perform()
+    cue.record_decision(step, acted.person, acted.target)
+    if await _was_cut(cue, acted):
+        await cue.repeat_after_restart(lambda later: _click_again(later, fields | {"target": acted.target}))
+    return Played(acted.saved)
+
+
+async def _click_again(cue: Cue, fields: Mapping[str, Any]) -> None:
+    await cue.settle()  # the app may yet finish what it began, and take the button away
+    if (acted := _Act(cue, fields).perform()) is not None:
+        await _was_cut(cue, acted)
+
+
+async def _was_cut(cue: Cue, acted: Acted) -> bool:
+    """Wait for the app's answer to a click, and say whether a kill kept it from giving one."""
+    app, entries = cue.stage.app, cue.stage.world.entries
+    kills, was_down, start = app.kills, app.down, len(entries)
+    if acted.delivery is None:
+        raise Unknown("The app has no URL for clicks. Add 'slack' to app.webhooks.")
+
+    def delivery() -> Entry | None:
+        return next((e for e in entries[start:] if e.kind == "delivery" and e.data["id"] == acted.delivery), None)
+
+    ended = await cue.until(delivery, "The click was not answered")
+    return ended.data["status"] is None and (was_down or app.kills > kills)

@@ -1,0 +1,96 @@
+"""Playing steps in turn or together, and recording how each began and ended."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from greenroom.play.file import Unresolved, resolve_step
+from greenroom.play.file.plan import PlannedStep
+from greenroom.play.file.steps import Together
+from greenroom.play.outcomes import OutOfTime, Stalled, StepFailed, Unknown
+from greenroom.play.stage import Stage
+from greenroom.play.steps import people, process, requests, wait, world
+from greenroom.play.steps.cue import NOTHING, Cue, Played
+
+_SETTLE_THEMSELVES = ("click", "http", "mark", "advance", "together")
+
+
+async def play_steps(stage: Stage, steps: Sequence[PlannedStep], *, recovering: bool = False) -> None:
+    """Play steps until one fails, which stops the stage."""
+    for planned in steps:
+        if not recovering:
+            await stage.revived()
+        if failure := await _play(stage, planned, together=False, recovering=recovering):
+            stage.stop(failure.outcome)
+            return
+
+
+async def _play(stage: Stage, planned: PlannedStep, *, together: bool, recovering: bool) -> StepFailed | None:
+    """Returns the step's failure, unless it was optional."""
+    about = {"step": planned.number, "do": planned.do}
+    try:
+        step, fields = resolve_step(planned, stage.names, stage.scenario.key)
+    except Unresolved as error:
+        stage.world.record("step", {"event": "done", **about, "outcome": "unknown", "reason": str(error)})
+        return Unknown(str(error))
+    with stage.tenant.working():
+        begin = stage.world.record(
+            "step", {"event": "begin", **about, "key": step.key, "line": planned.line, "fields": fields}
+        )
+    cue = Cue(stage, planned, step, begin.seq, together, recovering)
+    failure, outcome = None, "ok"
+    try:
+        if planned.do not in _SETTLE_THEMSELVES and "settle" in step.model_fields_set:
+            await cue.settle()
+        played = await _PLAYERS[planned.do](cue, step) or Played()
+    except StepFailed as error:
+        skipped = step.optional and isinstance(error, Stalled | OutOfTime)
+        failure, outcome = (None, "skipped") if skipped else (error, error.outcome)
+        played = Played(error.data.pop("saved", NOTHING), error.data | {"reason": str(error)})
+    done = {"event": "done", **about, "outcome": outcome, "reason": None} | played.data
+    if step.save is not None and played.saved is not NOTHING:
+        stage.names[step.save] = played.saved
+        done |= {"save": step.save, "saved": played.saved}
+    stage.world.record("step", done, cause=begin.seq)
+    return failure
+
+
+async def _together(cue: Cue, step: Together) -> None:
+    children = cue.planned.children
+    # Its steps wait for nothing, so the quiet that a decision, a mark or an advance is owed comes before them all.
+    if "settle" in step.model_fields_set or any(map(_is_owed_quiet, children)):
+        await cue.settle()
+    tasks = [asyncio.create_task(_play(cue.stage, c, together=True, recovering=cue.recovering)) for c in children]
+    try:
+        async with asyncio.timeout(step.timeout):
+            failures = [failure for failure in await asyncio.gather(*tasks) if failure is not None]
+    except TimeoutError:
+        raise OutOfTime("Its steps did not all end within its timeout.") from None
+    finally:
+        for task in tasks:
+            task.cancel()
+    if failures:
+        worst = next((failure for failure in failures if isinstance(failure, Stalled)), failures[0])
+        raise type(worst)(str(worst))
+
+
+def _is_owed_quiet(planned: PlannedStep) -> bool:
+    owed = planned.do in ("mark", "advance") or "decision" in planned.fields
+    return (owed and planned.fields.get("settle") is not False) or any(map(_is_owed_quiet, planned.children))
+
+
+_PLAYERS: dict[str, Callable[[Cue, Any], Awaitable[Played | None]]] = {
+    "http": requests.http,
+    "call": requests.call,
+    "ticket": people.write_to_support,
+    "reply": people.write_to_support,
+    "click": people.click,
+    "wait": wait.wait,
+    "kill": process.kill,
+    "start": process.start,
+    "restart": process.restart,
+    "advance": world.advance,
+    "fault": world.fault,
+    "mark": world.mark,
+    "together": _together,
+}

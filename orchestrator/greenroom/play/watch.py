@@ -1,0 +1,152 @@
+"""Telling when the app is quiet, and waiting for that or for something to happen."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from greenroom.play.app.life import AppLife
+from greenroom.play.outcomes import OutOfTime, Stalled, Unknown
+from greenroom_core.trace import Entry
+from greenroom_core.values import format_duration
+from greenroom_relay.pump import Pump
+from greenroom_relay.tenant import Tenant
+
+T = TypeVar("T")
+
+TICK = 0.02
+DEFAULT_TIMEOUT = 60.0
+"""Seconds that a step may take beyond the quiet that it asks for."""
+
+_RUNNERS_OWN = ("begin", "done", "mark", "armed")
+
+
+class Watch:
+    """`idle` is the time since the last activity, less all in which the app was busy, starved or being answered.
+
+    A `hold` is a test for other work of the runner's, such as a restart, during which a wait must not end.
+    """
+
+    def __init__(self, tenant: Tenant, pump: Pump, app: AppLife) -> None:
+        self.idle = 0.0
+        self.activity = 0
+        self._tenant = tenant
+        self._pump = pump
+        self._app = app
+        self._at_rest = False
+        self._news = 0
+        self._bell = asyncio.Event()
+        tenant.world.listen(self._on_entry)
+
+    async def run(self) -> None:
+        """Keep `idle` up to date, until canceled."""
+        last, pulses = time.monotonic(), self._tenant.traffic.pulses
+        while True:
+            await asyncio.sleep(TICK)
+            if pulses != (pulses := self._tenant.traffic.pulses):
+                self.stir()
+            if self._app.launch is not None and self._app.launch.lost:
+                self._tenant.halt(RuntimeError("the process that watches the app was killed"))
+            # A late tick means that Greenroom was starved itself, and the app's next call may be waiting unread.
+            elapsed = min(time.monotonic() - last, 2 * TICK)
+            last = time.monotonic()
+            rested = elapsed - self._busy_seconds()
+            self._at_rest = rested > 0
+            self.idle += max(rested, 0.0)
+            if self.is_quiet(self._app.spec.settle) and self._app.ready and not self._app.gone and self._pump.hurry():
+                self.stir()
+            self._ring()
+
+    def stir(self) -> None:
+        """Note activity: the quiet starts over."""
+        self.activity += 1
+        self.idle = 0.0
+        self._at_rest = False
+        self.wake()
+
+    def is_quiet(self, seconds: float) -> bool:
+        return self._at_rest and self.idle >= seconds
+
+    @property
+    def patience_spent(self) -> bool:
+        """Whether the app has been quiet for `patience`, and is not just waiting for a vendor's timer about to fire."""
+        world, patience = self._tenant.world, self._app.spec.patience
+        timer = None if world.clock.pinned else world.next_timer()
+        imminent = timer is not None and timer["at"] - world.clock.now() <= patience
+        return self.is_quiet(max(patience, self._app.spec.settle)) and not imminent and not self._app.down
+
+    @property
+    def app_finished(self) -> bool:
+        """Whether the app has ended by itself, and all that it sent has been dealt with."""
+        return self._app.gone and self.is_quiet(2 * TICK)
+
+    async def quiet(self, seconds: float, *, timeout: float | None, hold: Callable[[], bool]) -> None:
+        """Wait until the app is quiet for that long, and has had its chance to retry each call that a fault hit."""
+        limit = self._limit(timeout, seconds)
+        deadline = time.monotonic() + limit
+        while hold() or not self._settled(seconds):
+            if time.monotonic() > deadline:
+                raise OutOfTime(f"The app did not go quiet within {format_duration(limit)}.")
+            await self._bell.wait()
+
+    async def until(
+        self, find: Callable[[], T | None], what: str, *, timeout: float | None, hold: Callable[[], bool]
+    ) -> T:
+        """Wait for `find`, which is tried whenever there is news. `what` says what did not happen, if it does not.
+
+        With a `timeout` the app has all of that time, however quiet it is.
+        """
+        limit = self._limit(timeout, 0)
+        deadline = time.monotonic() + limit
+        seen = -1
+        while True:
+            if seen != (seen := self._news) and (found := find()) is not None:
+                return found
+            late = time.monotonic() > deadline
+            if not hold():
+                if self.app_finished:
+                    raise Stalled(f"{what}, and the app has exited.")
+                if self.patience_spent and (late or timeout is None):
+                    raise Stalled(f"{what}, and the app was quiet for {format_duration(self._app.spec.patience)}.")
+                if self._app.down and self.is_quiet(self._app.spec.settle):
+                    raise Unknown(f"{what}, and the app is not running. Start it first.")
+            if late:
+                raise OutOfTime(f"{what} within {format_duration(limit)}, but the app may still have been at work.")
+            await self._bell.wait()
+
+    def wake(self) -> None:
+        """Tell those who wait that there is news outside the trace."""
+        self._news += 1
+        self._ring()
+
+    def _settled(self, seconds: float) -> bool:
+        if self.app_finished:
+            return True
+        if self._tenant.traffic.retry_owed and not self._app.down:
+            if not self.patience_spent:
+                return False
+            self._tenant.traffic.forgive(len(self._tenant.world.entries))
+        return self.is_quiet(seconds)
+
+    def _limit(self, timeout: float | None, seconds: float) -> float:
+        return DEFAULT_TIMEOUT + max(seconds, self._app.spec.patience) if timeout is None else timeout
+
+    def _busy_seconds(self) -> float:
+        launch = self._app.launch
+        alive = launch is not None and launch.alive
+        if alive and not self._app.ready:
+            return float("inf")
+        used = launch.load.busy_seconds() if launch is not None and alive else 0.0
+        return float("inf") if self._tenant.traffic.in_flight or self._pump.busy else used
+
+    def _on_entry(self, entry: Entry) -> None:
+        if entry.data.get("repeat") and entry.kind == "call":
+            return
+        if entry.kind in ("step", "fault") and entry.data["event"] in _RUNNERS_OWN:
+            self.wake()
+        else:
+            self.stir()
+
+    def _ring(self) -> None:
+        self._bell.set()
+        self._bell.clear()

@@ -1,0 +1,49 @@
+import pytest
+from pydantic import TypeAdapter, ValidationError
+
+from greenroom_core.jsonbody import MAX_DEPTH, decode_json
+from greenroom_core.routes import RouteTable
+from greenroom_core.values import Whole, format_duration, parse_duration
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"), [("500ms", 0.5), ("30s", 30), ("1.5m", 90), ("2 h", 7200), ("20d", 1728000), ("1h 30m", 5400)]
+)
+def test_durations(text, seconds):
+    assert parse_duration(text) == seconds
+    assert parse_duration(format_duration(seconds)) == seconds
+
+
+@pytest.mark.parametrize("text", [30, "30", "", "-1s", "1M", "1 month", "s", "1s!", "999999d"])
+def test_what_is_no_duration_is_refused(text):
+    with pytest.raises(ValueError, match=r"duration|100 years"):
+        parse_duration(text)
+
+
+@pytest.mark.parametrize("value", [48.0, "48.00", True, "4,800"])
+def test_money_in_major_units_is_never_read_as_minor_ones(value):
+    with pytest.raises(ValidationError, match="minor units"):
+        TypeAdapter(Whole).validate_python(value)
+
+
+def test_json_is_refused_beyond_its_depth():
+    assert decode_json("[" * MAX_DEPTH + "]" * MAX_DEPTH) is not None
+    with pytest.raises(ValueError, match="nested"):
+        decode_json("[" * 300 + "]" * 300)
+
+
+def test_a_literal_segment_beats_a_variable_but_only_on_a_route_that_exists():
+    table = RouteTable({"GET /a/{id}": [], "GET /a/search": ["query"], "GET /a/{id}/b": [], "* /any": []})
+    table.serve("GET", "/a/{other}", "handler")
+
+    def match(method, path):
+        found = table.match(method, path)
+        return found and (found[0].template, found[0].handler, found[1])
+
+    assert match("GET", "/a/x%2Fy") == ("/a/{id}", "handler", ["x/y"])
+    assert match("GET", "/a/search") == ("/a/search", None, [])
+    assert match("GET", "/a/search/b") == ("/a/{id}/b", None, ["search"])
+    assert match("PUT", "/any") == ("/any", None, [])
+    assert match("POST", "/a/x") is None
+    with pytest.raises(ValueError, match="catalog"):
+        table.serve("GET", "/elsewhere", "handler")
