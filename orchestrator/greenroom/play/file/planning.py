@@ -16,7 +16,7 @@ from greenroom_relay.faults import FaultSpec
 
 _SAVED_FIELDS = {"http": ("status", "headers", "json", "text"), "call": ("status", "json")}
 _NOT_IN_RECOVERY = ("kill", "start", "restart", "mark")
-_DECIDED_AT_LOAD = ("optional", "settle", "save", "name")
+_FLAGS = ("optional", "settle")
 
 Fields = Mapping[str, Any]
 
@@ -43,7 +43,7 @@ class Planner:
         planned = []
         for step in steps:
             saves: dict[str, tuple[str, ...] | None] = {}
-            planned.append(self._step(step, self._scope.key, saves))
+            planned.append(self._step(step, {}, saves))
             for name, fields in saves.items():
                 self._scope.saves[name] = fields if self._scope.saves.get(name, fields) == fields else None
         for step in flattened(steps) if recovery else ():
@@ -54,24 +54,24 @@ class Planner:
                 )
         return tuple(planned)
 
-    def _step(self, step: WrittenStep, key: str | None, saves: dict[str, tuple[str, ...] | None]) -> PlannedStep:
-        """What the step saves goes to `saves`: steps that play together cannot see each other's."""
-        long_form = unplaced(step.fields.value)
-        fields = long_form
+    def _step(self, step: WrittenStep, shared: Fields, saves: dict[str, tuple[str, ...] | None]) -> PlannedStep:
+        """`shared` is the key of an enclosing `together`.
+
+        What the step saves goes to `saves`: steps that play together cannot see each other's.
+        """
+        fields = long_form = {**shared, **unplaced(step.fields.value)}
+        reported: set[str | int] = set()
         if step.sound:
-            filled = fill_step(step.do, step.fields.value, self._scope.with_saves(self._too_early), key)
+            filled = fill_step(step.do, long_form, self._scope.with_saves(self._too_early), self._scope.key)
             self._mistakes.extend(step.fields, filled.problems)
-            fields, key = filled.fields, filled.key
-            self._cross_check(step, fields)
-            long_form |= {
-                name: fields[name]
-                for name in _DECIDED_AT_LOAD
-                if name in fields and "${" not in str(long_form[name]) + str(fields[name])
-            }
-        if step.do == "mark" and is_scalar(fields.get("name")):
+            fields, reported = filled.fields, {trail[0] for trail, _ in filled.problems if trail}
+            self._cross_check(step, {name: value for name, value in fields.items() if name not in reported})
+            long_form |= {name: fields[name] for name in _FLAGS if isinstance(fields.get(name), bool)}
+        if step.do == "mark" and is_scalar(fields.get("name")) and "name" not in reported:
             self._mark(step, fields["name"])
+        key = {"key": long_form["key"]} if "key" in long_form and "key" not in reported else {}
         children = tuple(self._step(child, key, saves) for child in step.children)
-        if is_scalar(fields.get("save")):
+        if is_scalar(fields.get("save")) and "save" not in reported:
             self._save(step, fields["save"], saves)
         return PlannedStep(step.do, step.number, step.place.line, long_form, children)
 
@@ -152,6 +152,8 @@ def read_faults(scope: Scope, listed: Node) -> tuple[FaultSpec, ...]:
     for node in scope.mistakes.items(listed, "'faults'"):
         filler = Filler(scope.names)
         filled = filler.fill(node.value)
+        if isinstance(filled, dict) and is_known(filled.get("when")):
+            filled["when"] = scope.routes.respelled(filled["when"])
         fault, fields, problems = validate(FaultSpec, filled, "a fault")
         scope.mistakes.extend(node, [*filler.problems, *problems])
         for trail, leaf in leaves(filled) if not filler.problems else ():
@@ -160,5 +162,5 @@ def read_faults(scope: Scope, listed: Node) -> tuple[FaultSpec, ...]:
         if isinstance(when := Node(fields, node.place)["when"].value, str):
             scope.report(node["when"], scope.routes.fault(when))
         if fault is not None:
-            faults.append(fault.model_copy(update={"when": scope.routes.respelled(fault.when)}))
+            faults.append(fault)
     return tuple(faults)

@@ -10,7 +10,7 @@ from greenroom.play.file.mistakes import Problem, sentence
 from greenroom.play.file.plan import PlannedStep
 from greenroom.play.file.step_rules import METHODS, conflicts, open_paths
 from greenroom.play.file.steps import STEPS, Step
-from greenroom.play.file.templates import Escape, Filler, Names, Unresolved, in_shell, in_url
+from greenroom.play.file.templates import Escape, Filler, Names, Unresolved, in_shell, in_url, layered
 from greenroom.play.file.validation import fields_of, validate
 from greenroom.play.file.values import (
     Later,
@@ -84,7 +84,9 @@ def fill_step(do: str, written: Mapping[str, Any], names: Names, default_key: st
         name: own_key if name == "key" else filler.fill(value, (name,), _ESCAPES.get(name))
         for name, value in written.items()
     }
-    filled |= {name: _BODIES[name](value) for name, value in filled.items() if name in _BODIES and value is not None}
+    for name, as_body in _BODIES.items():
+        if name in filled and (name == "json" or isinstance(filled[name], Mapping)):
+            filled[name] = as_body(filled[name])
     if do == "fault" and isinstance(filled.get("when"), str) and not isinstance(filled["when"], Later):
         filled["when"] = VendorRoutes(installed_twins()).respelled(filled["when"])
     step, fields, wrong = validate(STEPS[do], filled, repr(do), UNBUILT_FIELDS)
@@ -98,7 +100,7 @@ def fill_step(do: str, written: Mapping[str, Any], names: Names, default_key: st
 
 
 def _with_key(names: Names, key: str | None) -> Names:
-    return replace(names, known={**names.known, "key": key})
+    return replace(names, known=layered({"key": key}, names.known))
 
 
 def _from_template(written: Mapping[str, Any], problem: Problem) -> Problem:

@@ -15,8 +15,8 @@ from greenroom.play.file.seed_building import SeedBuilder
 from greenroom.play.file.seed_reading import Seed, SeedReader
 from greenroom.play.file.seeded import Seeded
 from greenroom.play.file.step_shapes import read_steps
-from greenroom.play.file.templates import Filler, Names
-from greenroom.play.file.values import Later, Node, Place, as_text, describe, is_scalar, unplaced
+from greenroom.play.file.templates import Filler, Names, names_in
+from greenroom.play.file.values import Later, Node, Place, as_text, describe, is_scalar, leaves, unplaced
 from greenroom.play.file.variables import fill_vars, read_vars
 from greenroom.play.file.vendor_routes import VendorRoutes
 from greenroom.play.wiring import wiring_names
@@ -50,7 +50,7 @@ class ScenarioReader:
         self._checks = [_Shared(node) for node in mistakes.items(root["checks"], "'checks'")]
         self._seed_reader = SeedReader(twins, mistakes)
         self._seed_builder = SeedBuilder(twins, mistakes)
-        self._seed = self._seed_reader.read(root["seed"], folder)
+        self._seed = self._read_seed(root["seed"], self._vars)
         self._indexes: dict[int, Seeded] = {}
         self._names: dict[str, Place] = {}
         self._read = 0
@@ -79,7 +79,7 @@ class ScenarioReader:
         written = {**self._vars, **read_vars(node["vars"], wiring_names(), mistakes)}
         known = fill_vars(written, node["key"], wiring_names(), mistakes)
         names = Names(known.known, dict.fromkeys(wiring_names(), ()), known.barred)
-        seed = self._seed_builder.build(self._own_seed(node["seed"]))
+        seed = self._seed_builder.build(self._seed.plus(self._read_seed(node["seed"], written)))
         scope = Scope(mistakes, self._routes, self._app, self._index(seed), names)
         steps = read_steps(node["steps"], "'steps'", "", mistakes)
         recover = read_steps(node["recover"], "'recover'", "recover.", mistakes)
@@ -112,8 +112,13 @@ class ScenarioReader:
         self._names.setdefault(name, node.place)
         return name
 
-    def _own_seed(self, node: Node) -> Seed:
-        return self._seed if node.value is None else self._seed.plus(self._seed_reader.read(node, self._folder))
+    def _read_seed(self, node: Node, variables: Mapping[str, Node]) -> Seed:
+        for trail, leaf in leaves(node.value):
+            if name := next((name for name in names_in(leaf) if name == "key" or name in variables), None):
+                self._mistakes.add(
+                    node.at(trail), f"${{{name}}} is not filled in within a seed. Write the value itself"
+                )
+        return self._seed_reader.read(node, self._folder)
 
     def _index(self, seed: dict[str, Any] | None) -> Seeded | None:
         if seed is not None and id(seed) not in self._indexes:

@@ -8,7 +8,7 @@ from greenroom.judge.definitions import Reference
 from greenroom.play.file.mistakes import Mistakes, advice
 from greenroom.play.file.plan import App
 from greenroom.play.file.seeded import Seeded
-from greenroom.play.file.templates import Names
+from greenroom.play.file.templates import Names, layered
 from greenroom.play.file.values import Later, Node, Place, describe
 from greenroom.play.file.vendor_routes import VendorRoutes
 
@@ -38,7 +38,7 @@ class Scope:
         return self.names.known.get("key")
 
     def with_saves(self, barred: Mapping[str, str] | None = None) -> Names:
-        return Names(self.names.known, {**self.names.later, **self.saves}, {**self.names.barred, **(barred or {})})
+        return Names(self.names.known, layered(self.saves, self.names.later), layered(barred or {}, self.names.barred))
 
     def report(self, node: Node, mistake: str | None) -> None:
         if mistake is not None:

@@ -1,8 +1,10 @@
 """Holding the names in a scenario against the records of its seed. Each look-up gives a mistake, or None."""
 
 import re
+from collections import ChainMap
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
+from string import digits
 from typing import Any
 
 from greenroom.play.file.mistakes import advice, unknown
@@ -13,9 +15,11 @@ from greenroom_core.twin import Twin
 _NUMBERED = re.compile(r"[0-9]+|(.*[:/_-])?[0-9]{9,}\.[0-9]{6}")
 _RANDOM = re.compile(r"([a-z]+[_:])*(?=.*[0-9A-Z])[0-9A-Za-z]{14,}([_-][0-9A-Za-z]+)*|[0-9a-f-]{36}")
 _SLACK_ID = re.compile(r"[A-Z](?=.*[0-9])[0-9A-Z]{8,}")
-_OPEN_FIELDS = ("metadata", "headers")
-_SLIP = 0.85
-"""How like a seeded id one must be to count as a slip for it, although it looks generated."""
+_OPEN_FIELDS = ("metadata", "headers", "user_fields", "organization_fields")
+_COMPLETE_RECORDS = ("stripe/", "zendesk/")
+"""These vendors write null for a field that is not set. The others leave it out."""
+_SLIP = 0.82
+"""How like a seeded name one must be to count as a slip for it, although it could be a new one."""
 
 
 class Seeded:
@@ -28,12 +32,14 @@ class Seeded:
             service, kind, id = ref.split("/", 2)
             self._refs.setdefault(id, []).append(ref)
             self._ids.setdefault(f"{service}/{kind}", {})[id] = None
-        self.people = self._slack_names("user")
-        self._channels = self._slack_names("channel")
+        users, self._channels = self._slack_names("user"), self._slack_names("channel")
+        self._people = {name.casefold(): name for name in (*users.values(), *users)}
+        self._places = {name.casefold() for name in (*users.values(), *self._channels.values())}
+        self._named = users | self._channels
 
-    def _slack_names(self, kind: str) -> dict[str, None]:
+    def _slack_names(self, kind: str) -> dict[str, str]:
         records = [self._records[f"slack/{kind}/{id}"] for id in self._ids.get(f"slack/{kind}", ())]
-        return dict.fromkeys(str(record[name]) for record in records for name in ("name", "id") if record.get(name))
+        return {record["id"]: record["name"] for record in records if record.get("name")}
 
     def full_name(self, ref: str) -> tuple[str, str | None]:
         """The full name of a seeded record, given that or its bare id; and the mistake."""
@@ -62,35 +68,45 @@ class Seeded:
         if field == "id":
             return _absent("record", id, self._refs, made)
         kinds = ("charge", "payment") if field == "charge" else (field,)
-        ids = {id: None for service in self._kinds for kind in kinds for id in self._ids.get(f"{service}/{kind}", ())}
+        ids = ChainMap(*(self._ids.get(f"{service}/{kind}", {}) for service in self._kinds for kind in kinds))
         if id not in ids and id in self._refs:
             return f"{id!r} is a {self._refs[id][0].split('/')[1]}, not a {field}.{advice(id, ids)}"
         return _absent(field, id, ids, made)
 
     def field(self, ref: str, path: str) -> str | None:
-        """A field that is null or empty now may hold anything later."""
+        """Where a record may gain fields, only what looks like a slip for one that it has is refused."""
         value, within = self._records.get(ref), ""
         for name in path.split("."):
-            if not isinstance(value, Mapping) or not value or within in _OPEN_FIELDS:
+            if not isinstance(value, Mapping) or within in _OPEN_FIELDS:
                 return None
             if name not in value:
+                is_complete = not within and ref.startswith(_COMPLETE_RECORDS)
+                others = [other for other in value if other.rstrip(digits) != name.rstrip(digits)]
+                if not is_complete and not get_close_matches(name[:200], others, 1, _SLIP):
+                    return None
                 fix = advice(name, list(value)) or " See its fields with 'greenroom seed show'."
                 return f"{ref} has no field {describe(path)}.{fix}"
             value, within = value[name], name
         return None
 
     def channel(self, name: str, made: Collection[str]) -> str | None:
-        """A direct message has no name until it is opened, so it goes by its id or its user's."""
-        folded = {known.casefold() for known in (*self._channels, *self.people)}
-        if name.removeprefix("@").casefold() in folded or name in made or _SLACK_ID.fullmatch(name):
+        """An effect names a channel, or for a direct message the other user; `mpdm-` begins a group's name."""
+        if name.casefold() in self._places or name in made or name.startswith("mpdm-"):
             return None
-        return f"the seed has no Slack channel {describe(name)}.{advice(name, self._channels) or ' Add it.'}"
+        if name in self._named or name.removeprefix("@").casefold() in self._places:
+            return f"'channel' holds a bare name. Write {self._named.get(name, name.removeprefix('@'))!r}."
+        fix = advice(name, self._channels.values()) or " Add it to slack.channels."
+        return f"the seed has no Slack channel {describe(name)}.{fix}"
 
     def person(self, name: str, others: Collection[str] = ()) -> str | None:
-        known = [*self.people, *others]
-        if name.removeprefix("@").casefold() in {each.removeprefix("@").casefold() for each in known}:
+        if _folded(name) in self._people or _folded(name) in map(_folded, others):
             return None
-        return f"the seed has no Slack user {describe(name)}.{advice(name, known) or ' Add it to slack.users.'}"
+        fix = advice(name, [*self._people.values(), *others]) or " Add it to slack.users."
+        return f"the seed has no Slack user {describe(name)}.{fix}"
+
+
+def _folded(name: str) -> str:
+    return name.removeprefix("@").casefold()
 
 
 def _absent(kind: str, id: str, seeded: Collection[str], made: Collection[str]) -> str | None:

@@ -31,6 +31,8 @@ def conflicts(do: str, fields: Fields) -> Iterator[Problem]:
         yield from _wait(fields)
     if (sender := known_text(fields.get("from"))) and not _ADDRESS.fullmatch(sender):
         yield ("from",), f"{describe(sender)} is not an e-mail address. Write the address alone, as in ana@example.com."
+    if do == "reply" and not fields.keys() & {"from", "ticket"}:
+        yield (), "'reply' needs 'from' or 'ticket', to tell which ticket it answers. Add one."
     if do == "mark" and str(fields.get("name")).startswith("checkpoint:"):
         yield ("name",), "a check would read this mark as a checkpoint. Give it a name without 'checkpoint:'."
     if "\0" in str(fields.get("command")):

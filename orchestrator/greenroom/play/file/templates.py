@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import ChainMap
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -61,6 +62,11 @@ class Names:
                 break
             value, name = _step_into(value, key, name, written), f"{name}.{key}"
         return value
+
+
+def layered(*mappings: Any) -> Mapping[str, Any]:
+    """The mappings as one, the first winning, without the cost of a copy for every step."""
+    return ChainMap(*mappings)
 
 
 def _split(reference: str) -> list[str]:

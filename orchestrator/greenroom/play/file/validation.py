@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from greenroom.play.file.mistakes import MOST_MISTAKES, Problem, not_yet, unknown
-from greenroom.play.file.values import Later, Spelled, Trail, as_text, convert, describe, holds
+from greenroom.play.file.values import Later, Spelled, Trail, as_text, describe, holds, leaves, with_spellings
 from greenroom_core.errors import did_you_mean, nearest
 
 M = TypeVar("M", bound=BaseModel)
@@ -23,6 +23,7 @@ _WANTED = {
     "dict": "a mapping",
     "model": "a mapping",
 }
+_MONEY = re.compile("amount|balance")
 _WRONG_TYPE = re.compile(r"([a-z]+)_(type|parsing|from_float|attributes_type)")
 
 
@@ -34,7 +35,7 @@ def validate(
     A scalar is read as text or as a number, whichever its field takes. A `Later` is no mistake, though it may leave
     no model. `unbuilt` are keys that are not supported yet, and `also` those that the caller has taken out.
     """
-    data = convert(value, lambda leaf: str(leaf) if isinstance(leaf, Spelled) else leaf)
+    data = with_spellings(value)
     made, errors = _attempt(model, data)
     respelled = [trail for trail in errors if _respell(data, value, trail)]
     if respelled:
@@ -43,7 +44,25 @@ def validate(
         for trail in respelled:
             if trail in errors and all(error["type"] != "string_type" for error in first[trail]):
                 errors[trail] = first[trail]
+    if made is not None and (rounded := _rounded(made, value, what)):
+        return None, data, rounded
     return made, data, _problems(model, value, errors, what, unbuilt, also)
+
+
+def _rounded(made: BaseModel, value: Any, what: str) -> list[Problem]:
+    """pydantic reads 48.00 as 48 and true as 1. As money, that is not what was meant."""
+    suspects = [
+        (trail, leaf)
+        for trail, leaf in leaves(value)
+        if isinstance(leaf.value if isinstance(leaf, Spelled) else leaf, bool | float)
+    ]
+    result = made.model_dump(by_alias=True, warnings=False) if suspects else {}
+    fix = "Write it without a point. Money is in minor units: 4800 for 48.00."
+    return [
+        (trail, f"{_name(trail, what)}: {describe(leaf)} is not a whole number. {fix}")
+        for trail, leaf in suspects
+        if type(_get(result, trail)) is int
+    ]
 
 
 def _attempt(model: type[M], data: Any) -> tuple[M | None, dict[Trail, list[ErrorDetails]]]:
@@ -81,7 +100,9 @@ def _respell(data: Any, value: Any, trail: Trail) -> bool:
     written = _get(value, trail)
     if not trail or not isinstance(written, Spelled | int | float):
         return False
-    _get(data, trail[:-1])[trail[-1]] = written.value if isinstance(written, Spelled) else as_text(written)
+    holder = _get(data, trail[:-1])
+    was_text = isinstance(holder[trail[-1]], str)
+    holder[trail[-1]] = written.value if was_text and isinstance(written, Spelled) else as_text(written)
     return True
 
 
@@ -128,6 +149,8 @@ def _wrong(name: str, written: Any, errors: list[ErrorDetails]) -> str:
         wrong_type = _WRONG_TYPE.fullmatch(error["type"])
         if wrong_type and wrong_type[1] in _WANTED:
             wanted.append(_WANTED[wrong_type[1]])
+        elif "is not a whole number" in error["msg"] and not _MONEY.search(name):
+            wanted.append(_WANTED["int"])
         elif error["type"] in ("literal_error", "enum"):
             wanted.append(str(error["ctx"]["expected"]))
             choices += re.findall(r"'([^']*)'", wanted[-1])

@@ -10,6 +10,9 @@ from greenroom_core.wire import Request, Site
 from greenroom_relay.faults import OnCall
 from greenroom_relay.faults.spec import parse_when
 
+_STAR = "0wildcard0"
+"""Stands in for a * while a twin spells a path, since it might percent-encode one."""
+
 
 class VendorRoutes:
     """Each look-up gives a mistake, or None."""
@@ -23,8 +26,8 @@ class VendorRoutes:
 
     def spelling(self, service: str, path: str) -> str:
         """The path as the trace shows it, which is what a fault is matched against."""
-        request = Request(Site(service, "http://127.0.0.1", b""), "GET", path)
-        return self.apis[service].describe(request).path if path.startswith("/") else path
+        request = Request(Site(service, "http://127.0.0.1", b""), "GET", path.replace("*", _STAR))
+        return self.apis[service].describe(request).path.replace(_STAR, "*") if path.startswith("/") else path
 
     def route(self, call: OnCall) -> str | None:
         """The path is in the twin's spelling."""
@@ -44,11 +47,10 @@ class VendorRoutes:
 
     def respelled(self, when: str) -> str:
         """A fault's `when` in the spelling that calls will match."""
-        call = _on_call(when)
-        if call is None or call.service not in self.apis:
-            return when
-        path = self.spelling(call.service, call.path)
-        return when if path == call.path else f"{call.service} {call.method} {path}"
+        match when.split():
+            case [service, method, path] if service.lower() in self.apis and "?" not in path:
+                return f"{service} {method} {self.spelling(service.lower(), path)}"
+        return when
 
     def fault(self, when: str) -> str | None:
         """`when` may hold `${...}` for what is not known yet. Its syntax is for `FaultSpec` to refuse."""
