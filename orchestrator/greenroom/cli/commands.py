@@ -1,0 +1,137 @@
+"""The commands and their options. The work is in a module for each, so that `--help` loads none of it."""
+
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from greenroom.cli.exits import INVALID, OK
+
+
+class _Done(Exception):
+    """Carries a command's own status past Typer."""
+
+    def __init__(self, status: int) -> None:
+        self.status = status
+
+
+def _finish(status: int, **_: object) -> NoReturn:
+    raise _Done(status)
+
+
+app = typer.Typer(
+    result_callback=_finish,
+    help="Rehearse an app's money-moving workflow against local twins of Stripe, Zendesk, Square and Slack.",
+    epilog="Exit status: 0 held, 1 violated, 2 invalid input or set-up, 3 inconclusive.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+seed_app = typer.Typer(help="Look at seeds.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(seed_app, name="seed")
+
+
+def dispatch(arguments: list[str]) -> int:
+    """Run a command and return its exit status."""
+    try:
+        app(arguments, prog_name="greenroom")
+    except _Done as done:
+        return done.status
+    except SystemExit as ending:
+        # Typer ends help with 0 and misuse with 2. Its status 1 is for a failure, which must not read as "violated".
+        if ending.code in (OK, INVALID):
+            return int(ending.code or OK)
+        raise
+    raise AssertionError("a command ended without a status")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"greenroom {version('greenroom')}")
+        raise typer.Exit(OK)
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def run(
+    path: Annotated[
+        Path, typer.Argument(metavar="[PATH]", help="A rehearsal file, or a folder that holds a greenroom.yaml.")
+    ] = Path("greenroom.yaml"),
+    text: Annotated[
+        str | None, typer.Option("-k", metavar="TEXT", help="Only the scenarios whose name holds this text.")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Scenarios at a time. The default is the cores plus one.")
+    ] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print the receipt alone on standard output.")] = False,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The receipt's folder.")] = None,
+) -> int:
+    """Rehearse the scenarios and write a receipt."""
+    from greenroom.cli.run import run_rehearsal
+
+    return run_rehearsal(path, text=text, workers=workers, json=json, junit=junit, out=out)
+
+
+@app.command()
+def trace(
+    run: Annotated[
+        str | None, typer.Argument(metavar="[RUN]", help="A run's id, or its first characters. Without it, all runs.")
+    ] = None,
+    key: Annotated[str | None, typer.Option(metavar="K", help="Only the entries of this case.")] = None,
+    service: Annotated[str | None, typer.Option(metavar="S", help="Only this service, such as stripe.")] = None,
+    kind: Annotated[str | None, typer.Option(metavar="K", help="Only this kind of entry, such as effect.")] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print each entry as a line of JSON.")] = False,
+) -> int:
+    """Print the timeline of a run, or of a case across runs."""
+    from greenroom.cli.trace import print_trace
+
+    return print_trace(run, key=key, service=service, kind=kind, json=json)
+
+
+@app.command()
+def verify(
+    receipt: Annotated[Path, typer.Argument(metavar="RECEIPT", help="A receipt's folder, or its receipt.json.")],
+    json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+) -> int:
+    """Check a receipt's digests and judge its traces again, offline.
+
+    Exit status: 0 intact (whatever its verdict), 1 changed, 2 unreadable.
+    """
+    from greenroom.cli.verify import verify_receipt
+
+    return verify_receipt(receipt, json=json)
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write.")] = Path(),
+    example: Annotated[str | None, typer.Option(metavar="NAME", help="Copy this packaged example.")] = None,
+) -> int:
+    """Start a rehearsal file, or copy a packaged example."""
+    from greenroom.cli.init import start_project
+
+    return start_project(folder, example)
+
+
+@seed_app.command()
+def show(
+    seed: Annotated[str, typer.Argument(metavar="SEED", help="A built-in seed's name, or a seed file.")],
+    json: Annotated[bool, typer.Option("--json", help="Print the whole records as JSON.")] = False,
+) -> int:
+    """Print a seed's records."""
+    from greenroom.cli.seed import show_seed
+
+    return show_seed(seed, json=json)

@@ -1,0 +1,46 @@
+"""Running a command's coroutine, so that a signal cancels it and its clean-up is awaited."""
+
+import asyncio
+import signal
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from greenroom.cli.exits import Stopped, ignore_signals, stop_on_signals, stop_signals
+
+T = TypeVar("T")
+
+
+def run_until_stopped(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+    """Raises `Stopped` if a signal came. Only the first signal cancels."""
+    received: list[int] = []
+
+    async def main() -> T:
+        task, loop = asyncio.current_task(), asyncio.get_running_loop()
+        assert task is not None
+
+        def stop(number: int, _: object) -> None:
+            received.append(number)
+            if len(received) == 1 and not loop.is_closed():
+                loop.call_soon_threadsafe(task.cancel)
+
+        for number in stop_signals():
+            signal.signal(number, stop)
+        return await work()
+
+    try:
+        with asyncio.Runner(loop_factory=_new_loop) as runner:
+            return runner.run(main())
+    finally:
+        if received:
+            ignore_signals()
+            raise Stopped(received[0])
+        stop_on_signals()
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    with suppress(ImportError):
+        import uvloop
+
+        return uvloop.new_event_loop()
+    return asyncio.new_event_loop()

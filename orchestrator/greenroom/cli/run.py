@@ -1,0 +1,59 @@
+"""`greenroom run`."""
+
+from functools import partial
+from pathlib import Path
+
+from greenroom.cli import streams
+from greenroom.cli.exits import BY_VERDICT, Stopped
+from greenroom.cli.hints import command
+from greenroom.cli.loop import run_until_stopped
+from greenroom.errors import InputError
+from greenroom.judge.receipt import RunRecord
+from greenroom.play.file import load_rehearsal
+from greenroom.receipts.folder import encode_receipt
+from greenroom.receipts.reading import JSON, PAGE, TRACES
+from greenroom.rehearse import default_workers, rehearse, select
+from greenroom.report.junit import check_writable, write_junit
+from greenroom.report.progress import Progress
+from greenroom.report.terminal import print_report
+from greenroom.settings import load_settings
+from greenroom.store import Home
+
+
+def run_rehearsal(
+    path: Path, *, text: str | None, workers: int | None, json: bool, junit: Path | None, out: Path | None
+) -> int:
+    home = Home(load_settings().home)
+    rehearsal = load_rehearsal(path)
+    scenarios = select(rehearsal, text)
+    if junit is not None:
+        _check_junit(junit, rehearsal.path, out)
+    workers = workers or default_workers()
+    console = streams.console(stderr=json)
+    title = " ".join(filter(None, [rehearsal.workflow.name, rehearsal.workflow.version]))
+
+    with Progress(console, title=title, total=len(scenarios), workers=workers) as progress:
+        work = partial(rehearse, rehearsal, scenarios, home=home, out=out, workers=workers, watcher=progress)
+        try:
+            result = run_until_stopped(work)
+        except Stopped as stop:
+            stop.detail = f" {progress.done} of {len(scenarios)} runs had ended."
+            raise
+
+    def commands(run: RunRecord) -> dict[str, str]:
+        return {"Rerun": command("run", rehearsal.path, "-k", run["scenario"]), "Trace": command("trace", run["id"])}
+
+    receipt, page = result.receipt, result.folder / PAGE
+    print_report(console, receipt, result.findings, commands=commands, page=page, seconds=progress.seconds)
+    if junit is not None:
+        write_junit(junit, receipt, result.findings, commands)
+    if json:
+        streams.write_bytes(encode_receipt(receipt))
+    return BY_VERDICT[receipt["verdict"]]
+
+
+def _check_junit(junit: Path, rehearsal: Path, out: Path | None) -> None:
+    check_writable(junit)
+    taken = [rehearsal, *([out, out / JSON, out / PAGE, out / TRACES] if out else [])]
+    if junit.resolve() in [path.resolve() for path in taken]:
+        raise InputError(f"{junit}: the rehearsal file or the receipt has this path. Give --junit another file.")

@@ -1,0 +1,60 @@
+"""Standard output and error. A reader that goes away, as `head` does, changes neither the work nor the exit status."""
+
+import errno
+import io
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TextIO
+
+from greenroom.errors import InputError
+from greenroom.report.text import printable_lines
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+class _Outlet(io.FileIO):
+    """Drops what is written once nobody reads it."""
+
+    gone = False
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return len(data) if self.gone else super().write(data)
+        except OSError as error:
+            self.gone = True
+            if error.errno in (errno.EPIPE, errno.EIO, errno.ECONNRESET):
+                return len(data)
+            raise InputError(f"The output cannot be written: {error.strerror}.") from error
+
+
+def guard_streams() -> None:
+    sys.stdout, sys.stderr = _guarded(sys.stdout), _guarded(sys.stderr)
+
+
+def reader_gone() -> bool:
+    """Whether more output would be wasted."""
+    return bool(getattr(getattr(sys.stdout.buffer, "raw", None), "gone", False))
+
+
+def write_bytes(data: bytes) -> None:
+    """JSON is UTF-8, whatever the locale."""
+    sys.stdout.buffer.write(data)
+
+
+def complain(message: str) -> None:
+    with suppress(InputError):
+        print(*printable_lines(message), sep="\n", file=sys.stderr, flush=True)
+
+
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def _guarded(stream: TextIO | None) -> TextIO:
+    if stream is None:  # it was closed when the process started
+        return io.TextIOWrapper(io.BytesIO(), encoding="utf-8", errors="replace")
+    outlet = io.BufferedWriter(_Outlet(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(outlet, encoding=stream.encoding, errors="replace", line_buffering=True)

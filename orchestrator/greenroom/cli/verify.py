@@ -1,0 +1,45 @@
+"""`greenroom verify`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import orjson
+
+from greenroom.cli import streams
+from greenroom.cli.exits import OK, VIOLATED
+from greenroom.receipts.verify import Verification, verify
+from greenroom.report.style import plain, say, verdict_label
+from greenroom.report.text import count
+
+UNSIGNED = "This receipt is not signed: verifying it proves that it is consistent, not who made it."
+_MAX_SHOWN = 50
+
+
+def verify_receipt(path: Path, *, json: bool) -> int:
+    result = verify(path)
+    if json:
+        changes = [asdict(change) for change in result.changes]
+        answer = {"intact": not changes, "verdict": result.verdict, "changes": changes}
+        answer["notes"] = [*result.notes, UNSIGNED]
+        streams.write_bytes(orjson.dumps(answer, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+    else:
+        _print(result)
+    return VIOLATED if result.changes else OK
+
+
+def _print(result: Verification) -> None:
+    console = streams.console()
+    if result.changes:
+        found = f"  {count(len(result.changes), 'difference')} between this receipt and its evidence:"
+        say(console, plain("✗ changed", "bold red"), found)
+        for change in result.changes[:_MAX_SHOWN]:
+            say(console, f"- {change.message}", indent=2)
+        if len(result.changes) > _MAX_SHOWN:
+            say(console, f"- And {len(result.changes) - _MAX_SHOWN} more, which --json lists.", indent=2)
+    else:
+        agreed = f"  The digests match, and judging {count(result.runs, 'run')} again gives the same results."
+        say(console, plain("✓ intact", "bold green"), agreed)
+    if result.verdict is not None:
+        say(console, "The traces give the verdict: ", verdict_label(result.verdict))
+    for note in [*result.notes, UNSIGNED]:
+        say(console, plain(note, "dim"))

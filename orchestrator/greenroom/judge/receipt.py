@@ -1,0 +1,182 @@
+"""The receipt, as a pure function of its runs' traces. `run` writes what this gives, and `verify` compares with it."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NotRequired, TypedDict
+
+from greenroom.judge.results import Basis, CheckResult, Failure, Judgement, Verdict, worst
+from greenroom_core.effects import members
+from greenroom_core.seeding import seed_digest
+from greenroom_core.trace import Entry
+
+FORMAT = 1
+IDLE_GATE = "This gate met no gated effect in the whole rehearsal."
+
+
+class File(TypedDict):
+    file: str
+    sha256: str
+
+
+class TraceFile(File):
+    entries: int
+
+
+class CheckRecord(TypedDict):
+    name: str
+    definition: dict[str, Any]
+    verdict: Verdict
+    failure: Failure | None
+    basis: list[Basis]
+    evidence: list[int]
+    reason: str
+
+
+class RunRecord(TypedDict):
+    id: str
+    scenario: str
+    schedule: list[Any]
+    verdict: Verdict
+    took: float
+    watched: float
+    seed_sha256: str
+    trace: TraceFile
+    warnings: list[str]
+    checks: list[CheckRecord]
+
+
+class Receipt(TypedDict):
+    format: int
+    id: str
+    created: str
+    verdict: Verdict
+    greenroom_version: str
+    workflow: dict[str, Any]
+    twins: dict[str, dict[str, str | None]]
+    scenarios: int
+    runs: list[RunRecord]
+    limits: list[str]
+    page: NotRequired[File]
+
+
+Gate = tuple[str, tuple[str, ...]]
+"""What makes a gate the same one in several runs: its name, and the names of its effects."""
+
+
+@dataclass(frozen=True)
+class JudgedRun:
+    """All that a receipt needs of one run, so that its trace can be let go."""
+
+    record: RunRecord
+    workflow: dict[str, Any]
+    gates_met: frozenset[Gate]
+    sent_mail: bool
+    advanced_alone: bool
+
+
+def judged_run(id: str, entries: Sequence[Entry], judgement: Judgement, trace: TraceFile) -> JudgedRun:
+    scenario, end = _step(entries[:2], "scenario"), _step(entries[-1:], "end")
+    record: RunRecord = {
+        "id": id,
+        "scenario": scenario.get("name", ""),
+        "schedule": [],
+        "verdict": judgement.verdict,
+        "took": round(entries[-1].wall - entries[0].wall, 3),
+        "watched": end.get("watched") or 0,
+        "seed_sha256": seed_digest(entries[0].data),
+        "trace": trace,
+        "warnings": list(judgement.warnings),
+        "checks": [_check_record(check) for check in judgement.checks],
+    }
+    advanced = any(entry.kind == "clock" and entry.data.get("event") == "advance" for entry in entries)
+    return JudgedRun(
+        record,
+        workflow=scenario.get("workflow", {}),
+        gates_met=_gates_met(entries, judgement),
+        sent_mail=any(entry.service == "mailbox" for entry in entries),
+        advanced_alone=advanced and not scenario.get("world_clock"),
+    )
+
+
+def build_receipt(
+    runs: Sequence[JudgedRun], *, created: str, version: str, api_versions: Mapping[str, str | None], scenarios: int
+) -> Receipt:
+    """`scenarios` is how many the rehearsal file has, played or not."""
+    return {
+        "format": FORMAT,
+        "id": receipt_id(created, (run.record["id"] for run in runs)),
+        "created": created,
+        "verdict": worst(run.record["verdict"] for run in runs),
+        "greenroom_version": version,
+        "workflow": runs[0].workflow,
+        "twins": {service: {"api_version": api_version} for service, api_version in api_versions.items()},
+        "scenarios": scenarios,
+        "runs": run_records(runs),
+        "limits": limits(runs, scenarios),
+    }
+
+
+def receipt_id(created: str, runs: Iterable[str]) -> str:
+    """The time, then a digest of it and the runs' ids. A run cannot be dropped or added without the id showing it."""
+    digest = hashlib.sha256("\n".join([created, *runs]).encode()).hexdigest()
+    return f"{created.replace('-', '').replace(':', '')}-{digest[:8]}"
+
+
+def run_records(runs: Sequence[JudgedRun]) -> list[RunRecord]:
+    """The runs' records, in which a gate that nothing put to the test says so."""
+    met = frozenset[Gate]().union(*(run.gates_met for run in runs))
+
+    def noted(check: CheckRecord) -> CheckRecord:
+        gate = _gate(check["name"], check["definition"])
+        return check if gate is None or gate in met else {**check, "reason": f"{check['reason']} {IDLE_GATE}"}
+
+    return [{**run.record, "checks": [noted(check) for check in run.record["checks"]]} for run in runs]
+
+
+def limits(runs: Sequence[JudgedRun], scenarios: int) -> list[str]:
+    """What a reader must not conclude from this receipt."""
+    played = len({run.record["scenario"] for run in runs})
+    found = [f"Only {played} of the file's {scenarios} scenarios ran."] if played < scenarios else []
+    found += [
+        "The app talked to local twins, not to the vendors. A twin covers part of its vendor's API and may differ.",
+        "Only these scenarios and checks were judged, under the faults that they declare. Other timings may differ.",
+        "Each run stopped watching after the quiet time that it states. What the app would do later is not judged.",
+        "What the app did outside the twins and the mailbox, such as in its own database, was not observed.",
+        "Checkpoints are app-reported.",
+    ]
+    if any(run.sent_mail for run in runs):
+        found.append("Mail went to a simulated mailbox.")
+    if any(run.advanced_alone for run in runs):
+        found.append("Where a scenario advanced the clock, the twins' time moved and the app's did not.")
+    return [*found, "This receipt is not signed. Verifying it proves that it is consistent, not who made it."]
+
+
+def _step(entries: Sequence[Entry], event: str) -> dict[str, Any]:
+    return next((entry.data for entry in entries if entry.kind == "step" and entry.data.get("event") == event), {})
+
+
+def _check_record(check: CheckResult) -> CheckRecord:
+    return {
+        "name": check.name,
+        "definition": check.definition,
+        "verdict": check.verdict,
+        "failure": check.failure,
+        "basis": list(check.basis),
+        "evidence": list(check.evidence),
+        "reason": check.reason,
+    }
+
+
+def _gate(name: str, definition: Mapping[str, Any]) -> Gate | None:
+    listed = definition.get("gate")
+    if listed is None:
+        return None
+    patterns = listed if isinstance(listed, list) else [listed]
+    return name, tuple(str(pattern.get("effect") if isinstance(pattern, dict) else pattern) for pattern in patterns)
+
+
+def _gates_met(entries: Sequence[Entry], judgement: Judgement) -> frozenset[Gate]:
+    made = {entry.data["name"] for entry in entries if entry.kind == "effect" and entry.data["by"] != "person"}
+    gates = (_gate(check.name, check.definition) for check in judgement.checks)
+    return frozenset(gate for gate in gates if gate and any(made.intersection(members(name)) for name in gate[1]))

@@ -1,0 +1,1 @@
+"""A receipt's folder: writing it, reading it and verifying it. docs/receipts.md gives the formats."""

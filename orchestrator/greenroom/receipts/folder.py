@@ -1,0 +1,121 @@
+"""Writing a receipt's folder. It is drafted out of sight, so an interrupted rehearsal leaves an earlier one whole."""
+
+import hashlib
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import orjson
+
+from greenroom.errors import InputError
+from greenroom.judge.receipt import Receipt, TraceFile
+from greenroom.judge.results import Attribution
+from greenroom.receipts.lines import line_digest, to_line
+from greenroom.receipts.page import GENERATOR, render_page
+from greenroom.receipts.reading import JSON, PAGE, TRACES, is_receipt, receipt_traces
+from greenroom.store.locks import locked
+from greenroom_core.trace import Entry
+
+_DRAFT = ".greenroom-draft-"
+
+
+class ReceiptFolder:
+    """Entering finds out whether the folder can be used. Leaving removes whatever was not published."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._cleanup = ExitStack()
+
+    def __enter__(self) -> "ReceiptFolder":
+        with self._writing(), ExitStack() as cleanup:
+            if not self.path.exists():
+                self.path.mkdir(parents=True, exist_ok=True)
+                cleanup.callback(_remove_if_empty, self.path)
+            with locked(self.path):
+                self._refuse_others_files()
+                self._remove_abandoned_drafts()
+                self._draft = Path(tempfile.mkdtemp(prefix=_DRAFT, dir=self.path))
+                cleanup.enter_context(locked(self._draft))
+                cleanup.callback(shutil.rmtree, self._draft, ignore_errors=True)
+            (self._draft / TRACES).mkdir()
+            if (self.path / TRACES).exists():
+                tempfile.TemporaryFile(dir=self.path / TRACES).close()
+            self._cleanup = cleanup.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def add_trace(self, run: str, entries: Sequence[Entry], cases: Sequence[Attribution]) -> TraceFile:
+        lines = (to_line(run, entry, case) for entry, case in zip(entries, cases, strict=True))
+        encoded = (orjson.dumps(line | {"digest": line_digest(line)}) + b"\n" for line in lines)
+        file = f"{TRACES}/{run}.jsonl"
+        return {"file": file, "sha256": self._write(file, encoded), "entries": len(entries)}
+
+    def publish(self, receipt: Receipt) -> None:
+        """Add the page to the receipt, and put the folder in place of any earlier receipt."""
+        page = (part.encode() for part in render_page(receipt, self._draft))
+        receipt["page"] = {"file": PAGE, "sha256": self._write(PAGE, page)}
+        self._write(JSON, [encode_receipt(receipt)])
+        with self._writing(), locked(self.path):
+            self._refuse_others_files()
+            earlier = receipt_traces(self.path)
+            (self.path / TRACES).mkdir(exist_ok=True)
+            for file in [*(run["trace"]["file"] for run in receipt["runs"]), PAGE, JSON]:
+                (self._draft / file).replace(self.path / file)
+            for trace in earlier:
+                trace.unlink()
+
+    def _write(self, file: str, parts: Iterable[bytes]) -> str:
+        digest = hashlib.sha256()
+        with self._writing(), (self._draft / file).open("wb") as out:
+            for part in parts:
+                digest.update(part)
+                out.write(part)
+        return digest.hexdigest()
+
+    def _refuse_others_files(self) -> None:
+        tests = {JSON: is_receipt, PAGE: _is_page, TRACES: Path.is_dir}
+        for name, is_ours in tests.items():
+            file = self.path / name
+            if file.is_symlink() or (file.exists() and not is_ours(file)):
+                raise InputError(
+                    f"{file} is not part of a Greenroom receipt, and the receipt would replace it. "
+                    "Move it, or give --out another folder."
+                )
+
+    def _remove_abandoned_drafts(self) -> None:
+        """A draft whose lock is free was left by a Greenroom that was killed."""
+        for draft in self.path.iterdir():
+            if re.fullmatch(re.escape(_DRAFT) + r"\w{8}", draft.name):
+                with suppress(OSError), locked(draft, wait=False):
+                    shutil.rmtree(draft)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(
+                f"{self.path}: the receipt cannot be written here: {error.strerror}. "
+                "Give --out a folder that you can write to."
+            ) from error
+
+
+def encode_receipt(receipt: Receipt) -> bytes:
+    return orjson.dumps(receipt, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def _is_page(file: Path) -> bool:
+    if not file.is_file():
+        return False
+    with file.open("rb") as page:
+        return f'<meta name="generator" content="{GENERATOR} '.encode() in page.read(1024)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()

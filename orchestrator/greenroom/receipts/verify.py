@@ -1,0 +1,182 @@
+"""Verifying a receipt from its folder alone: the digests, then all that judging its traces again gives."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from greenroom.errors import InputError
+from greenroom.judge import judge
+from greenroom.judge.receipt import JudgedRun, judged_run, limits, receipt_id, run_records
+from greenroom.judge.results import Judgement, Verdict, worst
+from greenroom.receipts.changes import Change, differences
+from greenroom.receipts.lines import to_line
+from greenroom.receipts.reading import file_inside, find_receipt, read_receipt, receipt_traces, require_size
+from greenroom.receipts.trace_file import ReadTrace, read_trace, stated_case
+
+_RUN_FIELDS = ("scenario", "schedule", "verdict", "seed_sha256", "took", "watched")
+_CHECK_FIELDS = ("verdict", "failure", "basis", "evidence", "definition")
+
+
+@dataclass(frozen=True)
+class Verification:
+    """`verdict` is what the traces give, or None if they are not as they were written."""
+
+    runs: int
+    verdict: Verdict | None
+    changes: list[Change]
+    notes: list[str]
+
+
+def verify(path: Path) -> Verification:
+    """Raises `InputError` if the receipt cannot be read, or has a newer format."""
+    file = find_receipt(path)
+    try:
+        return _Verifier(read_receipt(file), file.parent).verify()
+    except OSError as error:
+        raise InputError(f"{error.filename or file}: it cannot be read: {error.strerror}.") from error
+
+
+class _Verifier:
+    def __init__(self, receipt: dict[str, Any], folder: Path) -> None:
+        self._receipt = receipt
+        self._folder = folder
+        self._same_version = receipt["greenroom_version"] == version("greenroom")
+        """Another release may word a reason, a warning or a limit differently, or tie more entries to a key."""
+        self._changes: list[Change] = []
+        self._notes: list[str] = []
+
+    def verify(self) -> Verification:
+        stated: list[dict[str, Any]] = self._receipt["runs"]
+        if not self._same_version:
+            self._notes.append(
+                f"Greenroom {self._receipt['greenroom_version']} wrote this receipt and this is {version('greenroom')}, "
+                "so the wording of reasons, warnings and limits was not compared."
+            )
+        self._changes += self._list_of_runs()
+        judged = [(run, found) for run in stated if (found := self._judge_again(run)) is not None]
+        runs = [found for _, found in judged]
+        sound = not self._changes
+        # A gate's reason and the limits depend on every run, so they say nothing new once one is changed.
+        wording = self._same_version and sound
+        for (run, _), record in zip(judged, run_records(runs), strict=True):
+            place = f"Run {run['id']} ({record['scenario']})"
+            self._changes += (change.within(place, run=run["id"]) for change in _compare_run(run, record, wording))
+        verdict = worst(run.record["verdict"] for run in runs)
+        whole: dict[str, Any] = {"verdict": verdict} if len(runs) == len(stated) else {}
+        if wording and type(self._receipt.get("scenarios")) is int:
+            whole["limits"] = limits(runs, self._receipt["scenarios"])
+        elif wording:
+            self._changes.append(Change("The receipt's count of scenarios is not a number.", field="scenarios"))
+        found = list(differences(self._receipt, whole, whole))
+        for workflow in {repr(run.workflow): run.workflow for run in runs}.values():
+            found += differences(self._receipt, {"workflow": workflow}, ["workflow"])
+        self._changes += (change.within("The rehearsal") for change in found)
+        self._changes += self._page()
+        return Verification(len(stated), verdict if sound else None, self._changes, self._notes)
+
+    def _list_of_runs(self) -> Iterator[Change]:
+        ids = [run["id"] for run in self._receipt["runs"]]
+        if self._receipt.get("id") == receipt_id(str(self._receipt.get("created")), ids):
+            return
+        listed = set(ids)
+        named = [
+            Change(f"Run {id} was added: the receipt lists it {times} times.", run=id)
+            for id, times in Counter(ids).items()
+            if times > 1
+        ] + [
+            Change(f"Run {file.stem} was removed: its trace is here, and the receipt does not list it.", run=file.stem)
+            for file in receipt_traces(self._folder)
+            if file.stem not in listed
+        ]
+        yield from named or [
+            Change(
+                "The receipt's id does not fit its date and its runs: "
+                "a run was removed, added or moved, or the id or the date was edited.",
+                field="id",
+            )
+        ]
+
+    def _judge_again(self, run: dict[str, Any]) -> JudgedRun | None:
+        name: str = run["trace"]["file"]
+
+        def changed(change: Change) -> None:
+            place = name if change.line is None else f"{name}, line {change.line}"
+            self._changes.append(change.within(place, run=run["id"], file=name))
+
+        file = file_inside(self._folder, name)
+        if file is None or not file.is_file():
+            wrong = "is missing" if file else "lies outside the receipt's folder, and was not read"
+            changed(Change(f"the trace of run {run['id']} {wrong}.", field="trace"))
+            return None
+        require_size(file)
+        total = run["trace"].get("entries")
+        unchanged = _sha256(file) == run["trace"].get("sha256")
+        trace = read_trace(file, run=run["id"], entries=total if type(total) is int else None)
+        for change in trace.changes:
+            changed(change)
+        if not trace.changes and not (unchanged and len(trace.entries) == total):
+            field = "entries" if unchanged else "sha256"
+            changed(Change(f"the file does not have the {field} that the receipt states.", field=field))
+        if not trace.whole:
+            return None
+        try:
+            judgement = judge(trace.entries)
+            found = judged_run(run["id"], trace.entries, judgement, run["trace"])
+        except Exception as error:  # an edited entry may hold anything
+            changed(Change(f"the trace cannot be judged: {type(error).__name__}: {error}."))
+            return None
+        if self._same_version and not trace.changes:
+            for change in _compare_cases(run["id"], trace, judgement):
+                changed(change)
+        return found
+
+    def _page(self) -> Iterator[Change]:
+        page = self._receipt.get("page")
+        name = page.get("file") if isinstance(page, dict) else None
+        file = file_inside(self._folder, name) if isinstance(name, str) else None
+        if file is None or not isinstance(page, dict):
+            yield Change("The receipt does not name a page inside its folder.", field="page")
+        elif not file.is_file():
+            self._notes.append(f"{name} is not in the folder, so it was not checked.")
+        elif _sha256(file) != page.get("sha256"):
+            yield Change(
+                f"{name}: the page was edited: it does not have the sha256 that the receipt states.", file=name
+            )
+
+
+def _sha256(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def _compare_cases(run: str, trace: ReadTrace, judgement: Judgement) -> Iterator[Change]:
+    for entry, stated, case in zip(trace.entries, trace.cases, judgement.keys, strict=True):
+        if stated != stated_case(to_line(run, entry, case)):
+            given = f"the evidence gives the key {case.key!r}, via {case.via!r}"
+            yield Change(f"entry {entry.seq} states another case: {given}.", field="key", line=entry.seq + 1)
+
+
+def _compare_run(stated: Mapping[str, Any], found: Mapping[str, Any], wording: bool) -> Iterator[Change]:
+    yield from differences(stated, found, [*_RUN_FIELDS, *(["warnings"] if wording else [])])
+    listed = _by_name(stated["checks"])
+    for (name, nth), check in _by_name(found["checks"]).items():
+        if (name, nth) not in listed:
+            yield Change(f"the check {name!r} was removed; the evidence gives it as {check['verdict']}.", check=name)
+            continue
+        for change in differences(listed.pop((name, nth)), check, [*_CHECK_FIELDS, *(["reason"] if wording else [])]):
+            yield change.within(f"check {name!r}", check=name)
+    for name, _ in listed:
+        yield Change(f"the check {name!r} was added; the trace has no such check.", check=name)
+
+
+def _by_name(checks: Sequence[Mapping[str, Any]]) -> dict[tuple[str, int], Mapping[str, Any]]:
+    seen = Counter[str]()
+    found = {}
+    for check in checks:
+        seen[check["name"]] += 1
+        found[check["name"], seen[check["name"]]] = check
+    return found

@@ -1,0 +1,75 @@
+"""A rehearsal as JUnit XML: a test case for each run. Violated is a failure, and inconclusive an error."""
+
+import io
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from rich.console import Console
+
+from greenroom.errors import InputError
+from greenroom.judge.receipt import Receipt, RunRecord
+from greenroom.report.findings import Findings
+from greenroom.report.terminal import Commands, print_findings
+from greenroom.report.text import printable
+
+
+def check_writable(file: Path) -> None:
+    """Find out now, without touching the file, whether `write_junit` will be able to write it."""
+    with _writing(file):
+        if file.exists():
+            if not file.is_fifo():  # opening and closing a pipe would end it for its reader
+                file.open("ab").close()
+        else:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=file.resolve().parent).close()
+
+
+def write_junit(file: Path, receipt: Receipt, findings: Mapping[str, Findings], commands: Commands) -> None:
+    runs, workflow = receipt["runs"], printable(receipt["workflow"]["name"])
+    verdicts = [run["verdict"] for run in runs]
+    totals = {
+        "tests": str(len(runs)),
+        "failures": str(verdicts.count("violated")),
+        "errors": str(verdicts.count("inconclusive")),
+        "time": f"{sum(run['took'] for run in runs):.3f}",
+    }
+    suites = Element("testsuites", totals, name="greenroom")
+    suite = SubElement(suites, "testsuite", totals, name=workflow, skipped="0", timestamp=receipt["created"][:-1])
+    for run in runs:
+        case = SubElement(suite, "testcase", classname=workflow, name=printable(run["scenario"]))
+        case.set("time", f"{run['took']:.3f}")
+        if run["verdict"] != "held":
+            case.append(_problem(run, findings[run["id"]], commands(run)))
+        lines = [f"{check['verdict']}: {check['name']}: {check['reason']}" for check in run["checks"]]
+        lines += [f"warning: {warning}" for warning in run["warnings"]]
+        SubElement(case, "system-out").text = "\n".join(map(printable, lines))
+    indent(suites)
+    with _writing(file):
+        file.write_bytes(tostring(suites, encoding="utf-8", xml_declaration=True) + b"\n")
+
+
+def _problem(run: RunRecord, findings: Findings, commands: Mapping[str, str]) -> Element:
+    if findings.violations:
+        message = " ".join(f"{found.check.name}: {found.check.reason}" for found in findings.violations)
+    else:
+        message = " ".join(doubt.reason for doubt in findings.doubts)
+    tag = "failure" if run["verdict"] == "violated" else "error"
+    problem = Element(tag, type=run["verdict"], message=printable(message))
+    text = io.StringIO()
+    print_findings(Console(file=text, force_terminal=False, color_system=None), findings, commands)
+    problem.text = text.getvalue()
+    return problem
+
+
+@contextmanager
+def _writing(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = "Not a directory" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(
+            f"{file}: the JUnit report cannot be written here: {cause}. Give --junit a file that you can write to."
+        ) from error

@@ -1,0 +1,94 @@
+"""What `greenroom run` prints once all runs have ended."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from greenroom.judge.receipt import IDLE_GATE, Receipt, RunRecord
+from greenroom.report.findings import Doubt, Findings, Violation
+from greenroom.report.style import KIND_STYLES, plain, say, say_row, say_whole, verdict_label
+from greenroom.report.text import count, tally
+from greenroom.report.timeline import Gap, Moment
+
+Commands = Callable[[RunRecord], Mapping[str, str]]
+"""The commands that take a run further, by label."""
+
+_MAX_WARNINGS = 20
+
+
+def print_report(
+    console: Console,
+    receipt: Receipt,
+    findings: Mapping[str, Findings],
+    *,
+    commands: Commands,
+    page: Path,
+    seconds: float,
+) -> None:
+    runs = receipt["runs"]
+    for run in sorted(runs, key=lambda run: run["verdict"] == "violated"):  # the worst last, next to the prompt
+        if run["verdict"] != "held":
+            console.line()
+            say(console, verdict_label(run["verdict"]), "  ", plain(run["scenario"], "bold"))
+            print_findings(console, findings[run["id"]], commands(run))
+    _print_warnings(console, runs)
+    checks = [check["verdict"] for run in runs for check in run["checks"]]
+    scenarios = count(receipt["scenarios"], "scenario")
+    played = scenarios if len(runs) == receipt["scenarios"] else f"{len(runs)} of {scenarios}"
+    console.line()
+    totals = f"  {played} in {seconds:.1f}s: {tally(run['verdict'] for run in runs)}"
+    say(console, verdict_label(receipt["verdict"]), totals, plain(f" ({count(len(checks), 'check')})", "dim"))
+    say_whole(console, plain("Receipt: ", "dim"), str(page))
+
+
+def print_findings(console: Console, findings: Findings, commands: Mapping[str, str]) -> None:
+    shown: list[Sequence[Moment | Gap]] = []
+    for violation in findings.violations:
+        _print_violation(console, violation, timeline=violation.timeline not in shown)
+        shown.append(violation.timeline)
+    for doubt in findings.doubts:
+        _print_doubt(console, doubt)
+    if findings.output:
+        console.line()
+        say(console, plain("The app's last output:", "dim"), indent=2)
+        for line in findings.output:
+            say_whole(console, plain("  │ ", "dim"), line)
+    console.line()
+    for label, command in commands.items():
+        say_whole(console, plain(f"  {label}: ", "dim"), command)
+
+
+def _print_violation(console: Console, violation: Violation, *, timeline: bool) -> None:
+    check = violation.check
+    about = f"  ({check.failure}; basis: {', '.join(check.basis)})"
+    console.line()
+    say(console, plain(f"✗ {check.name}", "bold red"), plain(about, "dim"), indent=2)
+    say(console, check.reason, indent=4)
+    say(console, plain("Expected: ", "dim"), check.expected, indent=4)
+    say(console, plain("Recorded: ", "dim"), check.recorded, indent=4)
+    if timeline:
+        console.line()
+        for row in violation.timeline:
+            style = "dim" if isinstance(row, Gap) else "bold red" if row.marked else KIND_STYLES.get(row.kind, "")
+            say_row(console, Text(f"    {row}", style=style))
+
+
+def _print_doubt(console: Console, doubt: Doubt) -> None:
+    console.line()
+    say(console, plain("? ", "bold yellow"), doubt.reason, indent=2)
+    more = f"; and {len(doubt.checks) - 5} more" if len(doubt.checks) > 5 else ""
+    say(console, plain(f"Left open: {'; '.join(doubt.checks[:5])}{more}", "dim"), indent=4)
+
+
+def _print_warnings(console: Console, runs: Sequence[RunRecord]) -> None:
+    warnings = [(run["scenario"], warning) for run in runs for warning in run["warnings"]]
+    idle = (check["name"] for run in runs for check in run["checks"] if check["reason"].endswith(IDLE_GATE))
+    warnings += [(name, IDLE_GATE) for name in dict.fromkeys(idle)]
+    if warnings:
+        console.line()
+    for about, warning in warnings[:_MAX_WARNINGS]:
+        say(console, plain("Warning: ", "yellow"), plain(f"{about}: ", "bold"), warning)
+    if len(warnings) > _MAX_WARNINGS:
+        say(console, f"The receipt has {count(len(warnings) - _MAX_WARNINGS, 'more warning')}.")
