@@ -1,0 +1,1 @@
+"""What every route shares: credentials, decoding, errors, paging, idempotency and dispatch."""
