@@ -11,7 +11,9 @@ _BLOCKS |= {f"h{level}" for level in range(1, 7)}
 def html_to_text(html: str) -> str:
     """A line for each block, and a link's address in brackets after its text."""
     reader = _Reader()
-    reader.feed(html.replace("<![", "<! ["))  # the parser raises on a marked section that it does not know
+    # The parser raises on a marked section that it does not know, and reads to the end for each unclosed tag.
+    markup, bracket, rest = html.replace("<![", "<! [").rpartition(">")
+    reader.feed(markup + bracket + rest.replace("<", "&lt;"))
     reader.close()
     lines = (" ".join(line.split()) for line in "".join(reader.pieces).split("\n"))
     return "\n".join(line for line in lines if line)

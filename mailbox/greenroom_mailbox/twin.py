@@ -12,9 +12,13 @@ from greenroom_mailbox.body import read_body
 from greenroom_mailbox.decoding import unfold
 from greenroom_mailbox.headers import Headers
 
+LINKED_REFERENCES = 100
+
 
 def _thread(message: Record) -> list[str]:
-    return [id for id in (*message["references"], message["message_id"]) if id is not None]
+    """The ids that place a message in its thread: the root, the nearest ancestors and its own."""
+    references = message["references"]
+    return [id for id in (*references[:1], *references[-LINKED_REFERENCES:], message["message_id"]) if id is not None]
 
 
 def _links(message: Record, view: View) -> Links:
