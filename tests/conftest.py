@@ -1,4 +1,5 @@
 import logging
+import os
 
 import pytest
 
@@ -20,3 +21,11 @@ def serve(caplog):
         world.close()
     for world in worlds:
         assert "itself failed" not in (world.halted() or "")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Nothing may skip in CI: {report.longrepr}"
+    return report
