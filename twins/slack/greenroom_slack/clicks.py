@@ -90,12 +90,12 @@ def _only_button(message: Record, name: str, text: str | None) -> Button:
 
 def _text_above(message: Record, button: Button, rivals: list[Button]) -> str:
     """The text of a button's block, and of the blocks between it and the rival above."""
-    texts = []
+    texts, taken = [], {rival.block["block_id"] for rival in rivals}
     for block, _ in all_blocks(message):
         texts.append(block_text(block))
         if block is button.block:
             break
-        if any(block is rival.block for rival in rivals):
+        if block["block_id"] in taken:
             texts.clear()
     return "\n".join(texts)
 

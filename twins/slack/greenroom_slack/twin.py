@@ -9,17 +9,16 @@ from greenroom_core.routes import ANY_METHOD
 from greenroom_core.transaction import Transaction
 from greenroom_core.twin import Action, ApiTwin
 from greenroom_core.wire import Call, Outcome, Request, Response, Signed, Site, Trouble, Webhook
-from greenroom_slack import response_urls, webhooks, workspace
+from greenroom_slack import methods, response_urls, webhooks, workspace
 from greenroom_slack.clicks import click
 from greenroom_slack.effects import effects
 from greenroom_slack.kinds import KINDS
-from greenroom_slack.methods.auth import echo
 from greenroom_slack.seeds import COLLECTIONS
 from greenroom_slack.users import found_workspace
 from greenroom_slack.wire.args import Args
 from greenroom_slack.wire.decode import decode, presented_token, shown_params
 from greenroom_slack.wire.dispatch import API_TEST, call_method
-from greenroom_slack.wire.errors import SlackError, api_trouble, hook_trouble, refusal
+from greenroom_slack.wire.errors import JSON, SlackError, api_trouble, hook_trouble, refusal
 from greenroom_slack.wire.registry import API, routes, writes
 
 
@@ -93,6 +92,6 @@ def _is_hook(request: Request) -> bool:
 def _anonymous_test(request: Request) -> Response:
     try:
         decoded = decode(request)
-        return Response(200, {"ok": True} | echo(Args(decoded.query | decoded.form | decoded.json)))
+        return Response(200, {"ok": True} | methods.auth.echo(Args(decoded.query | decoded.form | decoded.json)), JSON)
     except SlackError as error:
         return refusal(error.code, error.extra)

@@ -23,7 +23,9 @@ def list_users(tx: Transaction, args: Args) -> Record:
     users = scan_from(tx, USERS, cursor_key(args, "user"))
     found, metadata = page(users, args, "user", itemgetter("id"), default=1000)
     shown = [show_user(tx, user, locale=args.flag("include_locale")) for user in found]
-    return {"members": shown, "cache_ts": int(tx.now), "response_metadata": metadata}
+    # Not the time of the call, or an app that polls would never get the same answer twice, and never be quiet.
+    cached = max(user["updated"] for user in found)
+    return {"members": shown, "cache_ts": cached, "response_metadata": metadata}
 
 
 @method("users.lookupByEmail", needs="email")

@@ -91,16 +91,16 @@ def _parts(content_type: str, body: bytes, charset: str) -> dict[str, str]:
 
     head = f"Content-Type: {content_type}\r\n\r\n".encode(errors="replace")
     try:
-        parts = BytesParser().parsebytes(head + body).get_payload()
-    except RecursionError as cause:
+        parts = list(BytesParser().parsebytes(head + body).walk())[1:]
+        names = [part.get_param("name", header="content-disposition") for part in parts]
+    except (RecursionError, TypeError, ValueError) as cause:  # how the parser fails on deep nesting and odd parameters
         raise SlackError("invalid_form_data") from cause
-    if not isinstance(parts, list) or len(parts) > _MAX_FIELDS:
+    values = [part.get_payload(decode=True) for part in parts]
+    fields = {
+        name: value.decode(charset, errors="replace")
+        for name, value in zip(names, values, strict=True)
+        if isinstance(name, str) and isinstance(value, bytes)
+    }
+    if not fields or len(fields) > _MAX_FIELDS:
         raise SlackError("invalid_form_data")
-    fields = {}
-    for part in parts:
-        assert not isinstance(part, str)
-        name, value = part.get_param("name", header="content-disposition"), part.get_payload(decode=True)
-        if not isinstance(name, str) or not isinstance(value, bytes):
-            raise SlackError("invalid_form_data")
-        fields[name] = value.decode(charset, errors="replace")
     return fields

@@ -10,7 +10,7 @@ from greenroom_core.wire import Request, Response
 from greenroom_slack import workspace
 from greenroom_slack.wire.args import Args
 from greenroom_slack.wire.decode import Decoded, decode, presented_token
-from greenroom_slack.wire.errors import SlackError, explained, refusal
+from greenroom_slack.wire.errors import JSON, SlackError, explained, refusal
 from greenroom_slack.wire.registry import API, Method, routes
 
 API_TEST = f"{API}api.test"
@@ -32,7 +32,7 @@ def call_method(request: Request, tx: Transaction) -> Response:
     except SlackError as error:
         tx.rollback()
         return refusal(error.code, error.extra)
-    return Response(200, _success(reply, decoded.warnings), {"x-oauth-scopes": workspace.SCOPES})
+    return Response(200, _success(reply, decoded.warnings), JSON | {"x-oauth-scopes": workspace.SCOPES})
 
 
 def _arguments(request: Request, decoded: Decoded, route: Route[Method], served: Method) -> Args:

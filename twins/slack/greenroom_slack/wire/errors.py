@@ -7,6 +7,9 @@ from greenroom_core.errors import Invalid
 from greenroom_core.records import Kind
 from greenroom_core.wire import Response, Trouble
 
+JSON = {"Content-Type": "application/json; charset=utf-8"}
+PLAIN = {"Content-Type": "text/plain; charset=utf-8"}
+
 
 class SlackError(Invalid):
     """`code` and `extra` are what the app gets. `why` is for the person who wrote a seed or a step."""
@@ -34,7 +37,7 @@ def explained(code: str, problems: Sequence[str], field: tuple[str | int, ...] =
 
 
 def refusal(code: str, extra: dict[str, Any] | None = None) -> Response:
-    return Response(200, {"ok": False, "error": code} | (extra or {}), refused=code)
+    return Response(200, {"ok": False, "error": code} | (extra or {}), JSON, refused=code)
 
 
 _TROUBLES = {
@@ -54,7 +57,7 @@ def api_trouble(trouble: Trouble, *, had_token: bool) -> Response:
     body: dict[str, Any] = {"ok": False, "error": code}
     if trouble.kind in ("unsupported", "too_large"):
         body["response_metadata"] = {"messages": [f"[ERROR] {trouble.detail}"]}
-    return Response(status, body, {"Retry-After": "1"} if status == 429 else {}, refused=code)
+    return Response(status, body, JSON | {"Retry-After": "1"} if status == 429 else JSON, refused=code)
 
 
 _HOOK_STATUSES = {
@@ -67,7 +70,6 @@ _HOOK_STATUSES = {
     "message_not_found": 404,
     "channel_is_archived": 410,
 }
-PLAIN = {"Content-Type": "text/plain; charset=utf-8"}
 
 
 def hook_refusal(code: str) -> Response:

@@ -1,0 +1,90 @@
+import json
+from urllib.error import HTTPError
+from urllib.parse import parse_qs
+from urllib.request import ProxyHandler, Request, build_opener
+
+import pytest
+from slack_sdk import WebClient
+from slack_sdk.errors import SlackApiError
+
+BOT = "U0GREENROOM"
+SEED = {
+    "users": [
+        {"id": "UMARIA", "name": "maria", "real_name": "Maria Sol", "email": "Maria@example.com"},
+        {"id": "USAM", "name": "sam"},
+        {"id": "UGONE", "name": "gone", "email": "gone@example.com", "deleted": True},
+    ],
+    "channels": [
+        {"id": "CAPPROVALS", "name": "#approvals"},
+        {"id": "COUTSIDE", "name": "outside", "members": ["maria"]},
+        {"id": "CFINANCE", "name": "finance", "is_private": True, "members": ["bot", "@maria"]},
+        {"id": "CSECRET", "name": "secret", "is_private": True, "members": ["UMARIA"]},
+        {"id": "COLD", "name": "old", "is_archived": True},
+    ],
+    "messages": [
+        {"channel": "finance", "user": "maria", "text": "Mine", "ts": "1790000000.000100"},
+        {"channel": "old", "text": "Long ago", "ts": "1790000000.000200"},
+    ],
+}
+
+
+def client_of(world, token=None):
+    return WebClient(token or world.env["SLACK_BOT_TOKEN"], base_url=world.env["SLACK_API_URL"])
+
+
+def failure(method, *args, **kwargs):
+    """The response to a call that must fail."""
+    with pytest.raises(SlackApiError) as raised:
+        method(*args, **kwargs)
+    return raised.value.response
+
+
+def error(method, *args, **kwargs):
+    """The code of an `ok: false` under a 200."""
+    response = failure(method, *args, **kwargs)
+    assert response.status_code == 200
+    return response["error"]
+
+
+def send(url, body=None, headers=None):
+    """The status and body of a request that no SDK would make."""
+    try:
+        response = build_opener(ProxyHandler({})).open(Request(url, body, headers or {}))
+    except HTTPError as refused:
+        response = refused
+    with response:
+        text = response.read().decode()
+    return response.status, json.loads(text) if text.startswith("{") else text
+
+
+def plain(text):
+    return {"type": "plain_text", "text": text}
+
+
+def section(text, **more):
+    return {"type": "section", "text": {"type": "mrkdwn", "text": text}} | more
+
+
+def button(label="Approve", **more):
+    return {"type": "button", "text": plain(label)} | more
+
+
+def actions(*elements, **more):
+    return {"type": "actions", "elements": list(elements)} | more
+
+
+def card(key):
+    choices = [button(label, action_id=label.lower(), value=key) for label in ("Approve", "Reject")]
+    return {"text": f"Cancel {key}?", "blocks": [section(f"Cancel {key}?"), actions(*choices, block_id="decide")]}
+
+
+def click(world, **fields):
+    return world.act("slack", "click", {"user": "maria", "button": "Approve", "message": None} | fields)
+
+
+def payload_of(received):
+    return json.loads(parse_qs(received.body.decode())["payload"][0])
+
+
+def texts(response):
+    return [message["text"] for message in response["messages"]]
