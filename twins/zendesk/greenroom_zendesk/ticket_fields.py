@@ -90,7 +90,7 @@ def _field(tx: Transaction, id: int, type: str, title: str, description: str) ->
 
 @route("GET /ticket_fields", *PAGING)
 def index(ctx: Context) -> Record:
-    return listing(ctx, TICKET_FIELDS)
+    return listing(ctx, TICKET_FIELDS, ctx.tx.scan(TICKET_FIELDS), natural=lambda field: field["position"])
 
 
 @route("GET /ticket_fields/{id}")

@@ -33,11 +33,12 @@ def listing(
     kind: Kind,
     records: Iterable[Record] | None = None,
     *,
+    natural: Key = BY_TIME["created_at"],
     sorts: Mapping[str, Key] = BY_TIME,
     cursor_sorts: Iterable[str] | None = None,
     show: Callable[[Record], Record] | None = None,
 ) -> Record:
-    """The answer with one page of `records`, or else of the whole kind. They are oldest first unless sorted.
+    """The answer with one page of `records`, or else of the whole kind. Unsorted, they come in `natural` order.
 
     `cursor_sorts` are all the sorts that Zendesk's cursors have here, where that is known.
     """
@@ -57,7 +58,7 @@ def listing(
         page, beside = _scanned_page(ctx, kind)
     else:
         everything = ctx.tx.scan(kind) if records is None else records
-        key = sorts[name] if name else BY_TIME["created_at"]
+        key = sorts[name] if name else natural
         if by_cursor:
             page, beside = cursor_page(ctx, everything, key, descending=descending)
         else:
