@@ -96,7 +96,7 @@ def test_mail_needs_no_login_but_a_wrong_one_is_refused(serve):
     with smtplib.SMTP(world.env["SMTP_HOST"], int(world.env["SMTP_PORT"]), "localhost") as smtp:
         with pytest.raises(smtplib.SMTPAuthenticationError):
             smtp.login(world.env["SMTP_USER"], "guess")
-        smtp.sendmail("app@example.com", ["ana@example.com"], "Greenroom-Key: k1\r\nSubject: Hi\r\n\r\nHello")
+        smtp.sendmail("app@example.com", ["ana@example.com"], "Greenroom-Key: k1\r\nTo: ana@example.com\r\n\r\nHi")
     assert world.effects("mail.sent")[0]["to"] == ["ana@example.com"]
     assert world.entries("call")[0].data["named"] == "k1"
 
