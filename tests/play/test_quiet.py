@@ -1,0 +1,115 @@
+"""When the runner takes the app for quiet. The apps sleep and spin here because that is the behaviour under test."""
+
+from greenroom.play import watch
+from tests.play.stagehand import COMPLETES, NO_REFUND, ONE_REFUND
+
+GO = {"http": {"post": "/go"}}
+
+
+async def test_time_in_which_the_app_is_busy_is_not_quiet(rehearse):
+    run = await rehearse(
+        "serve(go=lambda _: later(0, lambda: (work_for(0.6), refund())))", steps=[GO], checks=[NO_REFUND]
+    )
+    assert run.violated == {"no refund": "harm"}, run
+
+
+async def test_a_busy_child_process_counts_too(rehearse):
+    source = """
+        import subprocess
+        child = [sys.executable, "-S", "-c", "import kit; kit.work_for(0.6); kit.refund()"]
+        serve(go=lambda _: subprocess.Popen(child, start_new_session=True) and None)
+    """
+    run = await rehearse(source, steps=[GO], checks=[NO_REFUND])
+    assert run.violated == {"no refund": "harm"}, run
+
+
+async def test_polling_for_an_unchanged_answer_is_quiet(rehearse):
+    source = """
+        def poll():
+            while True:
+                stripe("GET", "/v1/subscriptions/sub_ana")
+                time.sleep(0.03)
+        later(0, poll)
+        serve()
+    """
+    run = await rehearse(source, steps=[GO], checks=[NO_REFUND])
+    assert (run.verdict, run.end["ended"]) == ("held", "quiet"), run
+    assert run.of("call", repeat=True)
+
+
+async def test_an_app_that_never_goes_quiet_is_inconclusive(rehearse, monkeypatch):
+    monkeypatch.setattr(watch, "DEFAULT_TIMEOUT", 0.1)
+    run = await rehearse("serve(go=lambda _: later(0, lambda: work_for(600)))", steps=[GO], checks=[ONE_REFUND])
+    assert (run.verdict, run.violated, run.end["ended"]) == ("inconclusive", {}, "cut"), run
+
+
+async def test_slow_progress_is_awaited_for_as_long_as_patience(rehearse):
+    source = "serve(go=lambda _: later(0.6, refund))"
+    run = await rehearse(source, app={"patience": "20s"}, steps=[GO], checks=[ONE_REFUND])
+    assert (run.verdict, run.end["ended"]) == ("held", "quiet"), run
+
+
+async def test_no_progress_is_a_stall_only_after_patience(rehearse):
+    run = await rehearse("serve()", steps=[GO], checks=[ONE_REFUND])
+    assert (run.violated, run.end["ended"]) == ({"one refund": "stall"}, "patience"), run
+    assert run.end["watched"] >= 1
+
+
+async def test_a_timeout_shorter_than_patience_proves_no_stall(rehearse):
+    steps = [GO, {"wait": {"checkpoint": "done", "timeout": "100ms"}}]
+    run = await rehearse("serve()", app={"patience": "20s"}, steps=steps, checks=[ONE_REFUND])
+    assert (run.verdict, run.violated) == ("inconclusive", {}), run
+
+
+async def test_a_timeout_longer_than_patience_gives_the_app_all_of_it(rehearse):
+    steps = [GO, {"wait": {"effect": "refund.issued", "timeout": "30s"}}]
+    source = "serve(go=lambda _: later(0.8, refund))"
+    run = await rehearse(source, app={"patience": "200ms"}, steps=steps, checks=[ONE_REFUND])
+    assert run.verdict == "held", run
+
+
+async def test_after_a_fault_the_run_waits_for_a_late_retry(rehearse):
+    source = """
+        def pay():
+            try:
+                refund()
+            except OSError:
+                later(0.6, refund)
+        serve(go=lambda _: pay())
+    """
+    faults = [{"when": "effect refund.issued", "do": "lose_reply"}]
+    check = {"name": "once", "effect": "refund.issued", "at_most": 1}
+    run = await rehearse(source, app={"patience": "20s"}, faults=faults, steps=[GO], checks=[check])
+    assert (run.violated, run.end["ended"]) == ({"once": "harm"}, "quiet"), run
+
+
+async def test_a_met_wait_excuses_the_retry_but_only_if_it_came_after_the_fault(rehearse):
+    source = "serve(go=lambda _: (checkpoint('began'), refund(), checkpoint('gave up')) and None)"
+    faults = [{"when": "stripe POST /v1/refunds", "do": "auth_error"}]
+    for name, ended in [("gave up", "quiet"), ("began", "patience")]:
+        run = await rehearse(source, faults=faults, steps=[GO, {"wait": {"checkpoint": name}}], checks=[NO_REFUND])
+        assert (run.verdict, run.end["ended"]) == ("held", ended), run
+
+
+async def test_a_decision_waits_for_quiet_unless_it_says_not_to(rehearse):
+    source = "serve(go=lambda _: later(0.5, refund))"
+    gate = {"name": "gate", "gate": ["money.out"], "approvers": ["maria"]}
+    for settle, verdict in [({}, "violated"), ({"settle": False}, "held")]:
+        approve = {"http": {"post": "/approve", "decision": "approve", "user": "maria"} | settle}
+        run = await rehearse(source, app={"settle": "1s"}, steps=[GO, approve], checks=[gate])
+        assert run.verdict == verdict, run
+
+
+async def test_a_click_waits_for_its_button_and_then_for_quiet(rehearse):
+    source = "serve(go=lambda _: later(0.5, lambda: (ask('k1'), time.sleep(0.05), refund())))"
+    steps = [GO, {"click": {"user": "maria", "button": "Approve", "decision": "approve"}}]
+    gate = {"name": "gate", "gate": ["money.out"], "approvers": ["maria"]}
+    run = await rehearse(source, app={"webhooks": {"slack": "/slack"}, "patience": "20s"}, steps=steps, checks=[gate])
+    assert run.violated == {"gate": "harm"}, run
+
+
+async def test_a_button_that_never_comes_is_a_stall(rehearse):
+    steps = [GO, {"click": {"user": "maria", "button": "Approve"}}]
+    run = await rehearse("serve()", app={"webhooks": {"slack": "/slack"}}, steps=steps, checks=[NO_REFUND])
+    assert run.violated == {COMPLETES: "stall"}, run
+    assert "Approve" in run.checks[COMPLETES].reason
