@@ -14,11 +14,11 @@ from greenroom.play.file.templates import Escape, Filler, Names, Unresolved, in_
 from greenroom.play.file.validation import fields_of, validate
 from greenroom.play.file.values import (
     Later,
-    Node,
-    Place,
+    Trail,
     as_text,
     convert,
     describe,
+    holds,
     is_scalar,
     leaves,
     with_numbers,
@@ -106,8 +106,8 @@ def _with_key(names: Names, key: str | None) -> Names:
 def _from_template(written: Mapping[str, Any], problem: Problem) -> Problem:
     """Say where a value that does not fit came from."""
     trail, message = problem
-    source = Node(written, Place("")).at(trail).value
-    if isinstance(source, str) and "${" in source and "${" not in message and not message.startswith("unknown key"):
+    source = _source(written, trail)
+    if source is not None and "${" not in message and not message.startswith("unknown key"):
         return trail, f"{sentence(message)} The value comes from {describe(source)}."
     return problem
 
@@ -115,10 +115,17 @@ def _from_template(written: Mapping[str, Any], problem: Problem) -> Problem:
 def _null_matches(written: Any, filled: Any) -> Iterator[Problem]:
     """A `never` whose id came out as null would hold without looking at the record that was meant."""
     for trail, leaf in leaves(filled):
-        if leaf is None and "where" in trail and trail[0] not in ("json", "form", "has"):
-            source = Node(written, Place("")).at(trail).value
-            if isinstance(source, str):
-                yield trail, f"{source} is null, so there is nothing to match. Name a value that is set."
+        is_compared = leaf is None and "where" in trail and trail[0] not in ("json", "form", "has")
+        if is_compared and (source := _source(written, trail)):
+            yield trail, f"{source} gives null, so there is nothing to match. Name a value that is set."
+
+
+def _source(written: Any, trail: Trail) -> str | None:
+    """The template that gave the value at `trail`, or the value that holds it."""
+    for key in trail:
+        if not isinstance(written, str):
+            written = written[key] if holds(written, key) else None
+    return written if isinstance(written, str) and "${" in written else None
 
 
 def fill_check(written: Mapping[str, Any], names: Names) -> tuple[dict[str, Any], list[Problem]]:

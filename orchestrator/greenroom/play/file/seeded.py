@@ -13,6 +13,8 @@ from greenroom_core.errors import did_you_mean
 from greenroom_core.twin import Twin
 
 _NUMBERED = re.compile(r"[0-9]+|(.*[:/_-])?[0-9]{9,}\.[0-9]{6}")
+_NUMBERING = ("zendesk", "slack", "mailbox")
+"""The services whose new records are numbered or timed."""
 _RANDOM = re.compile(r"([a-z]+[_:])*(?=.*[0-9A-Z])[0-9A-Za-z]{14,}([_-][0-9A-Za-z]+)*|[0-9a-f-]{36}")
 _SLACK_ID = re.compile(r"[A-Z](?=.*[0-9])[0-9A-Z]{8,}")
 _OPEN_FIELDS = ("metadata", "headers", "user_fields", "organization_fields")
@@ -57,7 +59,9 @@ class Seeded:
             return None
         if kind not in self._kinds[service]:
             return unknown(f"kind of {service} record", kind, self._kinds[service])
-        if elsewhere := [other for other in self._refs.get(id, ()) if not _NUMBERED.fullmatch(id)]:
+        if service in _NUMBERING and _NUMBERED.fullmatch(id):
+            return None
+        if elsewhere := self._refs.get(id):
             return f"the seed has no {ref!r}. Did you mean {elsewhere[0]!r}?"
         return _absent(kind, id, self._ids.get(f"{service}/{kind}", ()), made)
 
@@ -66,7 +70,7 @@ class Seeded:
         if field == "record":
             return self.record(id, made)
         if field == "id":
-            return _absent("record", id, self._refs, made)
+            return None if _NUMBERED.fullmatch(id) else _absent("record", id, self._refs, made)
         kinds = ("charge", "payment") if field == "charge" else (field,)
         ids = ChainMap(*(self._ids.get(f"{service}/{kind}", {}) for service in self._kinds for kind in kinds))
         if id not in ids and id in self._refs:
@@ -111,7 +115,7 @@ def _folded(name: str) -> str:
 
 def _absent(kind: str, id: str, seeded: Collection[str], made: Collection[str]) -> str | None:
     """An id is fine if the seed has it, a step gives it, or it looks like one that a twin generates."""
-    if id in seeded or id in made or _NUMBERED.fullmatch(id):
+    if id in seeded or id in made:
         return None
     if (_RANDOM.fullmatch(id) or _SLACK_ID.fullmatch(id)) and not get_close_matches(id, seeded, 1, _SLIP):
         return None

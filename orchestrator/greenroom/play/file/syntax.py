@@ -38,6 +38,19 @@ class _Refusal(ComposerError):
 class _Scanner(Scanner):
     """Takes a tab between tokens for a space, as YAML 1.2 does. It still never indents."""
 
+    def fetch_flow_collection_start(self, *args: Any, **kwargs: Any) -> None:
+        # The scanner looks far ahead at a cost that grows with the depth, before the composer sees any of it.
+        if self.flow_level > DEEPEST:
+            raise _Refusal(None, None, TOO_DEEP, self.reader.get_mark())
+        super().fetch_flow_collection_start(*args, **kwargs)
+
+    def scan_flow_scalar(self, style: Any) -> Any:
+        start = self.reader.get_mark()
+        try:
+            return super().scan_flow_scalar(style)
+        except (ValueError, OverflowError) as error:
+            raise _Refusal(None, None, "a \\U escape here is beyond Unicode. Use single quotes.", start) from error
+
     def scan_to_next_token(self) -> Any:
         super().scan_to_next_token()
         while self.reader.peek() == "\t":
@@ -89,10 +102,10 @@ def compose(text: str, file: str) -> Any:
     except ReaderError as error:
         place = Place(file, text.count("\n", 0, error.position) + 1)
         raise Unreadable(place, f"the control character U+{error.character:04X} is not allowed. Remove it.") from error
-    except (AssertionError, ValueError, OverflowError) as error:
-        # How the parser refuses an unknown %YAML version, and an escape beyond Unicode.
-        place = Place(file, yaml.reader.line + 1)
-        raise Unreadable(place, "this is not valid YAML 1.2. Check its %YAML line and its \\U escapes.") from error
+    except (AssertionError, ValueError) as error:
+        # How the parser refuses a version that it does not know.
+        place = Place(file, text.count("\n", 0, max(text.find("%YAML"), 0)) + 1)
+        raise Unreadable(place, "this is not valid YAML 1.2. Remove its %YAML or %TAG line.") from error
     if len(documents) > 1:
         place = Place(file, documents[1].start_mark.line + 1)
         raise Unreadable(place, "a second YAML document starts here. Remove the '---' above it, or split the file.")

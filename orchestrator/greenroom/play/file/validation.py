@@ -44,25 +44,31 @@ def validate(
         for trail in respelled:
             if trail in errors and all(error["type"] != "string_type" for error in first[trail]):
                 errors[trail] = first[trail]
-    if made is not None and (rounded := _rounded(made, value, what)):
+    if made is None:
+        return None, data, _problems(model, value, errors, what, unbuilt, also)
+    coerced = _coerced(made, value)
+    fix = "is not a whole number. Money is in minor units: write 4800 for 48.00."
+    if rounded := [(trail, f"{_name(trail, what)}: {leaf} {fix}") for trail, leaf, kind in coerced if kind is int]:
         return None, data, rounded
-    return made, data, _problems(model, value, errors, what, unbuilt, also)
+    if retold := [(trail, leaf) for trail, leaf, kind in coerced if kind is str and _get(data, trail) != leaf]:
+        for trail, leaf in retold:
+            _get(data, trail[:-1])[trail[-1]] = leaf
+        made = _attempt(model, data)[0] or made
+    return made, data, []
 
 
-def _rounded(made: BaseModel, value: Any, what: str) -> list[Problem]:
-    """pydantic reads 48.00 as 48 and true as 1. As money, that is not what was meant."""
+def _coerced(made: BaseModel, value: Any) -> list[tuple[Trail, str, type]]:
+    """Each flag and fraction as it was written, and the type that the model made of it.
+
+    A lenient model reads 48.00 as 48, which as money is not what was meant, and `True` as the text "true".
+    """
     suspects = [
-        (trail, leaf)
+        (trail, as_text(leaf))
         for trail, leaf in leaves(value)
         if isinstance(leaf.value if isinstance(leaf, Spelled) else leaf, bool | float)
     ]
     result = made.model_dump(by_alias=True, warnings=False) if suspects else {}
-    fix = "Write it without a point. Money is in minor units: 4800 for 48.00."
-    return [
-        (trail, f"{_name(trail, what)}: {describe(leaf)} is not a whole number. {fix}")
-        for trail, leaf in suspects
-        if type(_get(result, trail)) is int
-    ]
+    return [(trail, text, type(_get(result, trail))) for trail, text in suspects]
 
 
 def _attempt(model: type[M], data: Any) -> tuple[M | None, dict[Trail, list[ErrorDetails]]]:
