@@ -52,7 +52,7 @@ def build_seed(
     `salt` decides the ids that no item gives. Raises `SeedRefused`.
     """
     earliest = min([start, *(item.created for item in items if item.created is not None)])
-    blank = {"salt": salt, "clock": {"start": earliest, "pinned": True}, "records": [], "state": {}}
+    blank = {"salt": salt, "clock": {"start": earliest, "pinned": True}, "records": [], "internal": {}}
     world = _SeedingWorld(twins, blank, caps=Caps(entries=2_000_000, bytes=2**30, timers=200_000))
     for twin in twins.values():
         tx = world.begin(twin.service, "person")
@@ -97,15 +97,15 @@ def nearest_id(refusal: Invalid, tx: Transaction) -> str:
 
 def _snapshot(world: World, head: dict[str, Any]) -> dict[str, Any]:
     links = {entry.data["record"]: entry.data["links"] for entry in world.entries if entry.kind == "change"}
-    records, state = [], {}
+    records, internal = [], {}
     for ref, record in world.tables.items():
         if ref in links:
             records.append({"record": ref, "after": record, "links": links[ref]})
         else:
-            state[ref] = record | {"cause": 0} if ref.startswith("world/timer/") else record
+            internal[ref] = record | {"cause": 0} if ref.startswith("world/timer/") else record
     history = [
         entry.data | {"at": entry.at}
         for entry in world.entries
         if entry.kind == "effect" and entry.data["name"] != "record.changed"
     ]
-    return head | {"records": records, "state": state, "history": history}
+    return head | {"records": records, "internal": internal, "history": history}

@@ -54,7 +54,7 @@ class World:
         self._bytes = 0
         for item in seed["records"]:
             self.tables.write(item["record"], item["after"])
-        for ref, record in seed["state"].items():
+        for ref, record in seed["internal"].items():
             self.tables.write(ref, record)
         for timer in self.tables.of(TIMERS).records.values():
             self._schedule(timer)
@@ -83,8 +83,8 @@ class World:
         seq = len(self.entries)
         changes = tx.changes()
         public = [change for change in changes if not change.kind.internal]
-        state = {change.ref: _stamped(change, seq) for change in changes if change.kind.internal}
-        head = data | ({"shown": list(tx.shown)} if tx.shown else {}) | ({"state": state} if state else {})
+        internal = {change.ref: _stamped(change, seq) for change in changes if change.kind.internal}
+        head = data | ({"shown": list(tx.shown)} if tx.shown else {}) | ({"internal": internal} if internal else {})
         drafts: list[tuple[EntryKind, int | None, dict[str, Any]]] = [(kind, cause, head)]
         drafts += [("change", seq, _change_data(change, tx)) for change in public]
         drafts += [("effect", seq, effect_data(effect, tx)) for effect in self._effects(tx, public)]
@@ -92,7 +92,7 @@ class World:
         entries = [self._entry(seq + offset, tx.now, service, *draft) for offset, draft in enumerate(drafts)]
         # Nothing below can fail, so a transaction stands whole or not at all.
         for change in changes:
-            record = state[change.ref] if change.kind.internal else change.after
+            record = internal[change.ref] if change.kind.internal else change.after
             self.tables.of(change.kind).write(change.id, record)
             if change.kind is TIMERS and record is not None:
                 self._schedule(record)

@@ -48,7 +48,7 @@ class Pump:
         await asyncio.gather(*tasks, return_exceptions=True)
 
     def _on_entry(self, entry: Entry) -> None:
-        if "state" in entry.data or entry.kind == "clock":
+        if "internal" in entry.data or entry.kind == "clock":
             self._wake.set()
 
     def _is_due(self, item: Record, now: float) -> bool:

@@ -70,7 +70,7 @@ def test_a_commit_records_its_head_then_changes_then_effects():
     world = World(TWINS, seed())
     head = commit(world, lambda tx: (tx.put(JARS, {"id": "a"}), tx.put(NOTES, {"id": "n"})))
     assert [(entry.kind, entry.cause) for entry in world.entries[1:]] == [("call", None), ("change", 1), ("effect", 1)]
-    assert head.data["state"] == {"pantry/note/n": {"id": "n"}}
+    assert head.data["internal"] == {"pantry/note/n": {"id": "n"}}
     assert world.entries[3].data["name"] == "record.changed"
 
 
@@ -99,10 +99,10 @@ def test_the_trace_alone_rebuilds_every_record():
     commit(world, lambda tx: create_jar(tx, Jar(id="b", keeps=500)))
     world.advance(100)
     first = world.entries[0].data
-    rebuilt = {item["record"]: item["after"] for item in first["records"]} | first["state"]
+    rebuilt = {item["record"]: item["after"] for item in first["records"]} | first["internal"]
     for entry in world.entries[1:]:
         rebuilt |= (
-            {entry.data["record"]: entry.data["after"]} if entry.kind == "change" else entry.data.get("state", {})
+            {entry.data["record"]: entry.data["after"]} if entry.kind == "change" else entry.data.get("internal", {})
         )
     assert {ref: record for ref, record in rebuilt.items() if record is not None} == dict(world.tables.items())
 

@@ -12,7 +12,9 @@ def send(world, method="POST", path="/checkpoints", token=None, **body):
 
 def test_a_checkpoint_is_recorded_and_numbered(serve):
     world = serve()
-    answer = send(world, json={"key": "k", "name": "parked", "refs": ["sub_1", 7, None], "state": {"a": [1]}})
+    answer = send(
+        world, json={"key": "k", "name": "parked", "id": "1", "refs": ["sub_1", 7, None], "state": {"a": [1]}}
+    )
     assert (answer.status_code, answer.json()) == (201, {"seq": 1})
     [entry] = world.entries("checkpoint")
     assert (entry.data["refs"], entry.data["state"], entry.data["claims"]) == (["sub_1", "7"], {"a": [1]}, [])
