@@ -472,7 +472,6 @@ scenarios:
     steps:
       - *erin_asks
       - *start
-      - wait: {checkpoint: parked}
       - wait: {effect: message.posted, where: {channel: approvals}}
       - mark: parked
       - http:
@@ -610,7 +609,7 @@ scenarios:
       - *gate
       - {name: Agents are told on the ticket, effect: ticket.noted, where: {text: {contains: channel_not_found}}, exactly: 1}
 
-  - name: every write loses its reply
+  - name: five writes lose their replies
     key: cancel-5006
     refs: [sub_ana]
     faults:

@@ -1,0 +1,5 @@
+import sys
+
+from tests.acme.support import EXAMPLE
+
+sys.path.append(str(EXAMPLE))
