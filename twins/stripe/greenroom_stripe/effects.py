@@ -1,0 +1,98 @@
+"""The business facts in a transaction's changes."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from greenroom_core.effects import Effect
+from greenroom_core.records import Change, Kind, Record
+from greenroom_stripe.kinds import (
+    BALANCE_ROWS,
+    CHARGES,
+    CREDIT_NOTES,
+    INVOICES,
+    REFUNDS,
+    SUBSCRIPTIONS,
+    subscription_of,
+)
+
+# A renewal moves these, and its invoice tells of it.
+_RENEWAL_FIELDS = {"items", "latest_invoice"}
+
+
+def effects(changes: Sequence[Change]) -> Iterator[Effect]:
+    for change in changes:
+        if rule := _RULES.get(change.kind):
+            yield from rule(change)
+
+
+def _money(record: Record, amount: int) -> Record:
+    return {"customer": record["customer"], "amount": amount, "currency": record["currency"]}
+
+
+def _charge(change: Change) -> Iterator[Effect]:
+    for status, name in (("succeeded", "charge.made"), ("failed", "charge.failed")):
+        if change.became("status", status):
+            yield Effect(name, change, _money(change.record, change.record["amount"]))
+
+
+def _refund(change: Change) -> Iterator[Effect]:
+    fields = _money(change.record, change.record["amount"]) | {"charge": change.record["charge"]}
+    if change.before is None:
+        yield Effect("refund.issued", change, fields)
+    for status, name in (("succeeded", "refund.completed"), ("failed", "refund.failed")):
+        if change.became("status", status):
+            yield Effect(name, change, fields)
+
+
+def _balance_row(change: Change) -> Iterator[Effect]:
+    # Rows of the other types are a credit note's, or only move credit between the balance and an invoice.
+    row = change.record
+    if change.before is None and row["amount"] < 0 and row["type"] in ("adjustment", "initial"):
+        yield Effect("credit.issued", change, _money(row, -row["amount"]) | {"form": "balance"})
+
+
+def _credit_note(change: Change) -> Iterator[Effect]:
+    # What is refunded counts as its refund, and what is paid out of band counts wherever it is paid.
+    note = change.record
+    granted = (
+        note["amount"] - sum(part["amount_refunded"] for part in note["refunds"]) - (note["out_of_band_amount"] or 0)
+    )
+    if change.before is None and granted > 0:
+        yield Effect("credit.issued", change, _money(note, granted) | {"form": "credit_note"})
+
+
+def _invoice(change: Change) -> Iterator[Effect]:
+    invoice = change.record
+    fields = _money(invoice, invoice["total"]) | {"subscription": subscription_of(invoice)}
+    if change.became("status", "open", "paid", "void", "uncollectible"):
+        yield Effect("invoice.opened", change, fields)
+    for status, name in (("paid", "invoice.paid"), ("void", "invoice.voided")):
+        if change.became("status", status):
+            yield Effect(name, change, fields)
+
+
+def _subscription(change: Change) -> Iterator[Effect]:
+    before, after = change.before, change.record
+    names = ["created"] if before is None else []
+    if change.became("status", "canceled", "incomplete_expired"):
+        names.append("canceled")
+    elif after["cancel_at"] != (before["cancel_at"] if before else None):
+        names.append("resumed" if after["cancel_at"] is None else "cancel_scheduled")
+    elif before and _changed(before, after):
+        names.append("changed")
+    for name in names:
+        yield Effect(f"subscription.{name}", change, {"customer": after["customer"], "subscription": after["id"]})
+
+
+def _changed(before: Record, after: Record) -> bool:
+    renewed = before["latest_invoice"] != after["latest_invoice"]
+    return any(before.get(name) != after[name] for name in after.keys() - (_RENEWAL_FIELDS if renewed else set()))
+
+
+_RULES: dict[Kind, Callable[[Change], Iterable[Effect]]] = {
+    BALANCE_ROWS: _balance_row,
+    CHARGES: _charge,
+    CREDIT_NOTES: _credit_note,
+    INVOICES: _invoice,
+    REFUNDS: _refund,
+    SUBSCRIPTIONS: _subscription,
+}

@@ -1,0 +1,85 @@
+"""What all of Stripe's objects have in common: ids, look-ups, embedded lists and metadata."""
+
+from collections.abc import Mapping, Sequence
+
+from greenroom_core.records import Kind, Record, View
+from greenroom_core.transaction import Transaction
+from greenroom_stripe.errors import BadRequest
+from greenroom_stripe.kinds import PRICES
+
+_SHORT_IDS = ("cus", "si", "prod", "req")
+_NOUNS = {"payment_method": "PaymentMethod", "invoiceitem": "Invoice Item"}
+
+
+def new_id(tx: Transaction, prefix: str) -> str:
+    return f"{prefix}_{tx.token(prefix, 14 if prefix in _SHORT_IDS else 24)}"
+
+
+def now(tx: Transaction) -> int:
+    return int(tx.now)
+
+
+def head(tx: Transaction, object: str, prefix: str, id: str | None = None) -> Record:
+    """The fields that a new object starts with."""
+    return {"id": id or new_id(tx, prefix), "object": object, "created": now(tx), "livemode": False}
+
+
+def nulls(names: str) -> Record:
+    return dict.fromkeys(names.split())
+
+
+def dead_link(host: str, id: str) -> str:
+    """Stands for a page that Stripe hosts. The domain is reserved, so an app that follows it reaches nobody."""
+    return f"https://{host}.stripe.invalid/{id}"
+
+
+def embedded(data: Sequence[Record], url: str) -> Record:
+    return {"object": "list", "data": list(data), "has_more": False, "total_count": len(data), "url": url}
+
+
+def no_such(kind: Kind, id: str, *field: str | int, status: int = 400) -> BadRequest:
+    error = BadRequest(
+        f"No such {_NOUNS.get(kind.name, kind.name)}: '{id}'", *field, code="resource_missing", status=status
+    )
+    error.missing = (kind, id)
+    return error
+
+
+def require(view: View, kind: Kind, id: str, *field: str | int, status: int = 400) -> Record:
+    """The record that a parameter names."""
+    record = view.get(kind, id)
+    if record is None:
+        raise no_such(kind, id, *(field or (kind.name,)), status=status)
+    return record
+
+
+def at_path(view: View, kind: Kind, id: str, param: str = "id") -> Record:
+    """The record that a request's path names."""
+    return require(view, kind, id, param, status=404)
+
+
+def merged_metadata(old: Mapping[str, str] | None, sent: Mapping[str, str] | None) -> dict[str, str]:
+    """Keys that are sent replace old ones, an empty value removes its key, and no map at all removes every key."""
+    merged = {} if sent is None else {key: value for key, value in {**(old or {}), **sent}.items() if value}
+    if len(merged) > 50:
+        raise BadRequest(f"Metadata can have up to 50 keys, but you've set {len(merged)}.", "metadata")
+    return merged
+
+
+def plan_of(price: Record) -> Record:
+    """A recurring price in its older form, which Stripe still sends beside it."""
+    same = "id active billing_scheme created currency livemode metadata nickname product tiers_mode"
+    amounts = {"amount": price["unit_amount"], "amount_decimal": price["unit_amount_decimal"], "transform_usage": None}
+    plan: Record = {name: price[name] for name in same.split()} | {"object": "plan"} | amounts | price["recurring"]
+    return plan
+
+
+def present(view: View, record: Record) -> Record:
+    """A record as Stripe shows it now. A subscription's items show their prices as those stand today."""
+    if record["object"] != "subscription":
+        return record
+    items = []
+    for item in record["items"]["data"]:
+        price = require(view, PRICES, item["price"]["id"])
+        items.append(item | {"price": price, "plan": plan_of(price)})
+    return record | {"items": record["items"] | {"data": items}, "plan": record["plan"] and items[0]["plan"]}

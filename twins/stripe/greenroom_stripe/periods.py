@@ -1,0 +1,54 @@
+"""Billing periods: calendar intervals from an anchor, in UTC."""
+
+import calendar
+from datetime import UTC, datetime
+
+from greenroom_core.records import Record
+
+HOUR = 3600
+DAY = 24 * HOUR
+
+
+def next_boundary(anchor: int, recurring: Record, after: int) -> int:
+    """The first end of a period that lies beyond `after`. A day that a month lacks falls to its last."""
+    if anchor > after:
+        return anchor
+    interval: str = recurring["interval"]
+    count: int = recurring["interval_count"]
+    if interval in ("day", "week"):
+        length = count * DAY * (7 if interval == "week" else 1)
+        return anchor + ((after - anchor) // length + 1) * length
+    step = count * (12 if interval == "year" else 1)
+    first, last = datetime.fromtimestamp(anchor, UTC), datetime.fromtimestamp(after, UTC)
+    months = ((last.year - first.year) * 12 + last.month - first.month) // step * step
+    end = _months_on(first, months)
+    return end if end > after else _months_on(first, months + step)
+
+
+def _months_on(start: datetime, months: int) -> int:
+    year, month = divmod(start.year * 12 + start.month - 1 + months, 12)
+    day = min(start.day, calendar.monthrange(year, month + 1)[1])
+    return int(start.replace(year=year, month=month + 1, day=day).timestamp())
+
+
+def current_period(subscription: Record) -> tuple[int, int]:
+    item = subscription["items"]["data"][0]
+    return item["current_period_start"], item["current_period_end"]
+
+
+def full_period_end(subscription: Record, start: int) -> int:
+    """Where a period that begins at `start` ends, unless a cancellation cuts it short."""
+    recurring = subscription["items"]["data"][0]["price"]["recurring"]
+    return next_boundary(subscription["billing_cycle_anchor"], recurring, start)
+
+
+def items_in_period(subscription: Record, start: int, end: int) -> Record:
+    """The subscription's `items`, moved to another period."""
+    items: Record = subscription["items"]
+    period = {"current_period_start": start, "current_period_end": end}
+    return items | {"data": [item | period for item in items["data"]]}
+
+
+def format_day(moment: int) -> str:
+    day = datetime.fromtimestamp(moment, UTC)
+    return f"{day.day:02} {'JanFebMarAprMayJunJulAugSepOctNovDec'[day.month * 3 - 3 : day.month * 3]} {day.year}"

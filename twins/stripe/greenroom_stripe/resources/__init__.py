@@ -1,0 +1,43 @@
+"""A file for each of Stripe's resources: its routes, beside the rules that seeds and timers share with them."""
+
+from greenroom_stripe.resources import (
+    account,
+    balances,
+    billing,
+    cancellations,
+    charges,
+    credit_notes,
+    customers,
+    disputes,
+    events,
+    invoice_items,
+    invoice_payments,
+    invoices,
+    payment_intents,
+    payment_methods,
+    prices,
+    products,
+    refunds,
+    subscriptions,
+)
+
+__all__ = [
+    "account",
+    "balances",
+    "billing",
+    "cancellations",
+    "charges",
+    "credit_notes",
+    "customers",
+    "disputes",
+    "events",
+    "invoice_items",
+    "invoice_payments",
+    "invoices",
+    "payment_intents",
+    "payment_methods",
+    "prices",
+    "products",
+    "refunds",
+    "subscriptions",
+]

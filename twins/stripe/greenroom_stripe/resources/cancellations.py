@@ -1,0 +1,125 @@
+"""Ending a subscription: now, or at a date."""
+
+from typing import Annotated, Literal
+
+from pydantic import WrapValidator
+
+from greenroom_core.errors import Unsupported
+from greenroom_core.records import Record
+from greenroom_core.transaction import Transaction
+from greenroom_stripe import timers
+from greenroom_stripe.errors import BadRequest, only_one
+from greenroom_stripe.kinds import INVOICES, SUBSCRIPTIONS
+from greenroom_stripe.objects import at_path, no_such, now, nulls, require
+from greenroom_stripe.periods import current_period, full_period_end, items_in_period
+from greenroom_stripe.resources import invoice_items, invoices, standing
+from greenroom_stripe.wire import routes
+from greenroom_stripe.wire.params import Bool, Clearable, Moment, Params, Text, only
+
+Feedback = Literal[
+    "customer_service",
+    "low_quality",
+    "missing_features",
+    "other",
+    "switched_service",
+    "too_complex",
+    "too_expensive",
+    "unused",
+]
+
+# All of a subscription's items share one period, so each of Stripe's names for a date means its end.
+_PERIOD_END = -1
+_NAMED_DATES = ("max_billed_until", "max_period_end", "min_period_end")
+CancelAt = Annotated[Moment, WrapValidator(lambda value, read: _PERIOD_END if value in _NAMED_DATES else read(value))]
+
+
+class Details(Params):
+    comment: Clearable[Text] = None
+    feedback: Clearable[Feedback] = None
+
+
+class Cancel(Params):
+    cancellation_details: Details | None = None
+    invoice_now: Annotated[Bool, only(False)] = False
+    prorate: Bool = False
+
+
+class Schedule(Params):
+    cancel_at: Clearable[CancelAt] = None
+    cancel_at_period_end: Bool | None = None
+    proration_behavior: Literal["always_invoice", "create_prorations", "none"] = "create_prorations"
+
+
+@routes.delete("/v1/subscriptions/{id}", Cancel)
+def delete(tx: Transaction, params: Cancel, id: str) -> Record:
+    subscription = at_path(tx, SUBSCRIPTIONS, id)
+    if subscription["ended_at"] is not None:
+        raise no_such(SUBSCRIPTIONS, id, "id", status=404)
+    if params.prorate and subscription["status"] != "trialing":
+        if require(tx, INVOICES, subscription["latest_invoice"])["status"] != "paid":
+            raise Unsupported("prorate for a period that is not paid for")
+        invoice_items.credit_unused_time(tx, subscription)
+    return cancel_now(tx, subscription, params.cancellation_details)
+
+
+def cancel_now(tx: Transaction, subscription: Record, details: Details | None = None) -> Record:
+    fields = {
+        "cancel_at": None,
+        "cancel_at_period_end": False,
+        "canceled_at": subscription["canceled_at"] or now(tx),
+        "cancellation_details": detailed(subscription, details) | {"reason": "cancellation_requested"},
+    }
+    if subscription["status"] != "incomplete":
+        return standing.end(tx, subscription, "canceled", **fields)
+    ended = standing.end(tx, subscription, "incomplete_expired", **fields)
+    invoices.void(tx, require(tx, INVOICES, subscription["latest_invoice"]))
+    return ended
+
+
+def detailed(subscription: Record, details: Details | None) -> Record:
+    old: Record = subscription["cancellation_details"]
+    return old | (details.given("comment feedback") if details else {})
+
+
+def schedule(tx: Transaction, subscription: Record, params: Schedule) -> Record:
+    """Set, move or undo a cancellation's timer, and return the fields that change with it."""
+    wanted = _wanted_date(tx, subscription, params)
+    at_period_end = bool(params.cancel_at_period_end)
+    if wanted == subscription["cancel_at"]:
+        return {"cancel_at_period_end": True} if at_period_end else {}
+    start, end = current_period(subscription)
+    if subscription["status"] == "incomplete" or end < full_period_end(subscription, start):
+        raise Unsupported("changing the cancellation date of a subscription that is incomplete or cut short")
+    fields: Record = {"cancel_at": wanted, "cancel_at_period_end": at_period_end}
+    if wanted is None:
+        timers.stop(tx, subscription["id"], "cancel")
+        return fields | {"canceled_at": None, "cancellation_details": nulls("comment feedback reason")}
+    if wanted < end:
+        if params.proration_behavior != "none" and subscription["status"] != "trialing":
+            raise Unsupported("a cancel_at within the current period without proration_behavior=none")
+        fields["items"] = items_in_period(subscription, start, wanted)
+    timers.start(tx, "cancel", subscription["id"], wanted)
+    details = subscription["cancellation_details"] | {"reason": "cancellation_requested"}
+    return fields | {"canceled_at": now(tx), "cancellation_details": details}
+
+
+def _wanted_date(tx: Transaction, subscription: Record, params: Schedule) -> int | None:
+    standing_date: int | None = subscription["cancel_at"]
+    if params.cancel_at is not None and params.cancel_at_period_end is not None:
+        raise only_one("cancel_at_period_end", "cancel_at")
+    if params.cancel_at_period_end or params.cancel_at == _PERIOD_END:
+        return current_period(subscription)[1]
+    if params.sent("cancel_at"):
+        if params.cancel_at is not None and params.cancel_at <= tx.now:
+            raise BadRequest("Invalid timestamp: must be an integer Unix timestamp in the future.", "cancel_at")
+        return params.cancel_at
+    if params.cancel_at_period_end is None:
+        return standing_date
+    if standing_date is not None and not subscription["cancel_at_period_end"]:
+        raise Unsupported("cancel_at_period_end=false for a cancellation that cancel_at set")
+    return None
+
+
+@timers.on("cancel")
+def _cancel_as_scheduled(tx: Transaction, id: str) -> None:
+    standing.end(tx, require(tx, SUBSCRIPTIONS, id), "canceled")

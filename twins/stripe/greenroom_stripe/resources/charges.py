@@ -1,0 +1,168 @@
+"""Charges: each attempt to take money from a card."""
+
+from typing import Annotated, Any, Literal
+
+from greenroom_core.records import Record
+from greenroom_core.transaction import Transaction
+from greenroom_stripe.cards import DECLINES, card_of, decline_error
+from greenroom_stripe.errors import BadRequest, StripeError
+from greenroom_stripe.kinds import CHARGES, CUSTOMERS
+from greenroom_stripe.money import require_chargeable
+from greenroom_stripe.objects import at_path, dead_link, head, new_id, nulls, require
+from greenroom_stripe.resources import account, payment_methods
+from greenroom_stripe.webhooks import emit, update
+from greenroom_stripe.wire import routes
+from greenroom_stripe.wire.paging import Dated, Page, page
+from greenroom_stripe.wire.params import Bool, Clearable, Currency, Email, Params, Positive, Text, WithMetadata, only
+
+PAYMENT_FIELDS = "amount currency customer description receipt_email statement_descriptor statement_descriptor_suffix"
+_NULLS = (
+    "application application_fee application_fee_amount destination dispute failure_balance_transaction on_behalf_of "
+    "order payment_intent receipt_number review shipping source source_transfer transfer_data transfer_group"
+)
+
+
+class Described(WithMetadata):
+    description: Clearable[Text] = None
+    receipt_email: Clearable[Email] = None
+
+
+class Payment(Described):
+    """What a charge and a payment intent are both made from."""
+
+    amount: Positive
+    currency: Currency
+    customer: str | None = None
+    statement_descriptor: Text | None = None
+    statement_descriptor_suffix: Text | None = None
+
+    def terms(self, tx: Transaction) -> Record:
+        require_chargeable(self.amount, self.currency)
+        if self.customer:
+            require(tx, CUSTOMERS, self.customer)
+        return self.model_dump(include=set(PAYMENT_FIELDS.split())) | {"metadata": self.metadata_over()}
+
+
+class CreateCharge(Payment):
+    source: str | None = None
+    capture: Annotated[Bool, only(True)] = True
+
+
+class FraudDetails(Params):
+    user_report: Clearable[Literal["fraudulent", "safe"]]
+
+
+class UpdateCharge(Described):
+    fraud_details: FraudDetails | None = None
+
+
+class ListCharges(Dated):
+    customer: str | None = None
+    payment_intent: str | None = None
+    transfer_group: str | None = None
+
+
+routes.retrieve("/v1/charges/{id}", CHARGES)
+routes.search(
+    "/v1/charges/search",
+    CHARGES,
+    {
+        "amount": "number",
+        "billing_details.address.postal_code": "token",
+        "created": "number",
+        "currency": "token",
+        "customer": "token",
+        "disputed": "token",
+        "payment_method_details.card.brand": "token",
+        "payment_method_details.card.exp_month": "token",
+        "payment_method_details.card.exp_year": "token",
+        "payment_method_details.card.fingerprint": "token",
+        "payment_method_details.card.last4": "token",
+        "refunded": "token",
+        "status": "token",
+    },
+)
+
+
+@routes.get("/v1/charges", ListCharges)
+def list_(tx: Transaction, params: ListCharges) -> Page:
+    return page(tx, CHARGES, params, "/v1/charges", **params.given("customer payment_intent transfer_group"))
+
+
+@routes.post("/v1/charges", CreateCharge)
+def create(tx: Transaction, params: CreateCharge) -> Record:
+    terms = params.terms(tx)
+    charge = charge_card(tx, source_of(tx, params), terms)
+    if charge["status"] == "failed":
+        raise decline_error(charge["outcome"]["reason"], charge=charge["id"])
+    return charge
+
+
+@routes.post("/v1/charges/{id}", UpdateCharge)
+def modify(tx: Transaction, params: UpdateCharge, id: str) -> Record:
+    charge = at_path(tx, CHARGES, id)
+    fields = params.given("description receipt_email") | {"metadata": params.metadata_over(charge)}
+    if params.fraud_details:
+        fields["fraud_details"] = params.fraud_details.model_dump(exclude_none=True)
+    return update(tx, CHARGES, charge, **fields)
+
+
+def source_of(tx: Transaction, params: CreateCharge) -> Record:
+    if params.source and params.customer and not params.source.startswith("tok_"):
+        return payment_methods.require_attached(tx, params.source, params.customer, "source")
+    if params.source:
+        if params.customer and not tx.seeding:
+            message = f"Customer {params.customer} does not have a linked source with ID {params.source}."
+            raise BadRequest(message, "source", code="missing")
+        return payment_methods.mint(tx, payment_methods.token_card(params.source, "source"), "card")
+    if params.customer is None:
+        raise BadRequest("Must provide source or customer.", code="parameter_missing")
+    customer = require(tx, CUSTOMERS, params.customer)
+    method = payment_methods.default_method(tx, customer, customer["default_source"])
+    if method is None:
+        message = "Cannot charge a customer that has no active card"
+        raise StripeError(message, "card", code="missing", status=402, type="card_error")
+    return method
+
+
+def charge_card(tx: Transaction, method: Record, terms: Record, id: str | None = None, **fields: Any) -> Record:
+    """Try a card, and record the charge whether it succeeds or fails. `terms` has `PAYMENT_FIELDS` and metadata."""
+    decline = card_of(method).decline
+    code, message, _ = DECLINES[decline] if decline else (None, None, None)
+    charge = head(tx, "charge", "ch", id) | nulls(_NULLS)
+    charge |= {name: terms[name] for name in (*PAYMENT_FIELDS.split(), "metadata")} | {
+        "amount_captured": 0 if decline else terms["amount"],
+        "amount_refunded": 0,
+        "balance_transaction": None if decline else new_id(tx, "txn"),
+        "billing_details": method["billing_details"],
+        "calculated_statement_descriptor": account.NAME.upper(),
+        "captured": not decline,
+        "disputed": False,
+        "failure_code": code,
+        "failure_message": message,
+        "fraud_details": {},
+        "outcome": _outcome(decline),
+        "paid": not decline,
+        "payment_method": method["id"],
+        "payment_method_details": {"card": _card_details(method["card"]), "type": "card"},
+        "receipt_url": None if decline else dead_link("pay", charge["id"]),
+        "refunded": False,
+        "status": "failed" if decline else "succeeded",
+    }
+    return emit(tx, f"charge.{charge['status']}", tx.create(CHARGES, charge | fields))
+
+
+def _outcome(decline: str | None) -> Record:
+    return nulls("advice_code network_advice_code network_decline_code") | {
+        "network_status": "declined_by_network" if decline else "approved_by_network",
+        "reason": decline,
+        "risk_level": "normal",
+        "seller_message": "The bank declined this payment." if decline else "Payment complete.",
+        "type": "issuer_declined" if decline else "authorized",
+    }
+
+
+def _card_details(card: Record) -> Record:
+    same = "brand checks country exp_month exp_year fingerprint funding last4 regulated_status wallet"
+    unused = nulls("installments mandate three_d_secure")
+    return {name: card[name] for name in same.split()} | unused | {"network": card["brand"]}

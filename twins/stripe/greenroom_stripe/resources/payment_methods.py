@@ -1,0 +1,196 @@
+"""Cards, as payment methods."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from greenroom_core.errors import Unsupported
+from greenroom_core.ids import derive
+from greenroom_core.records import Record
+from greenroom_core.transaction import Transaction
+from greenroom_stripe.cards import CARDS, Card, card_of, decline_error
+from greenroom_stripe.errors import BadRequest, StripeError
+from greenroom_stripe.kinds import CUSTOMERS, PAYMENT_METHODS, SPENT_METHODS, SUBSCRIPTIONS
+from greenroom_stripe.objects import at_path, head, no_such, nulls, require
+from greenroom_stripe.webhooks import emit, update
+from greenroom_stripe.wire import routes
+from greenroom_stripe.wire.paging import Page, Paged, page
+from greenroom_stripe.wire.params import Address, Params, WithMetadata, only
+
+
+class Token(Params):
+    token: str
+
+
+class CreateMethod(WithMetadata):
+    type: Annotated[str, only("card")]
+    card: Token
+
+
+class Attach(Params):
+    customer: str
+
+
+class ListOwnMethods(Paged):
+    allow_redisplay: Literal["always", "limited", "unspecified"] | None = None
+    type: str | None = None
+
+
+class ListMethods(ListOwnMethods):
+    customer: str | None = None
+
+
+routes.retrieve("/v1/payment_methods/{id}", PAYMENT_METHODS, "payment_method")
+
+
+@routes.get("/v1/payment_methods", ListMethods)
+def list_(tx: Transaction, params: ListMethods) -> Page:
+    if params.customer is None:
+        raise Unsupported("a list without the parameter customer")
+    return page(tx, PAYMENT_METHODS, params, "/v1/payment_methods", **params.given("customer type allow_redisplay"))
+
+
+@routes.get("/v1/customers/{id}/payment_methods", ListOwnMethods)
+def list_own(tx: Transaction, params: ListOwnMethods, id: str) -> Page:
+    at_path(tx, CUSTOMERS, id, "customer")
+    url = f"/v1/customers/{id}/payment_methods"
+    return page(tx, PAYMENT_METHODS, params, url, customer=id, **params.given("type allow_redisplay"))
+
+
+@routes.get("/v1/customers/{id}/payment_methods/{payment_method}")
+def retrieve_own(tx: Transaction, params: Params, customer: str, id: str) -> Record:
+    at_path(tx, CUSTOMERS, customer, "customer")
+    method = at_path(tx, PAYMENT_METHODS, id, "payment_method")
+    if method["customer"] != customer:
+        raise no_such(PAYMENT_METHODS, id, "payment_method", status=404)
+    return method
+
+
+@routes.post("/v1/payment_methods", CreateMethod)
+def create(tx: Transaction, params: CreateMethod) -> Record:
+    method = mint(tx, token_card(params.card.token, "card", "token"))
+    return tx.replace(PAYMENT_METHODS, method, metadata=params.metadata_over())
+
+
+@routes.post("/v1/payment_methods/{id}/attach", Attach)
+def attach_route(tx: Transaction, params: Attach, id: str) -> Record:
+    customer = require(tx, CUSTOMERS, params.customer)
+    return attach(tx, resolve(tx, id, status=404), customer["id"])
+
+
+@routes.post("/v1/payment_methods/{id}/detach")
+def detach(tx: Transaction, params: Params, id: str) -> Record:
+    method = at_path(tx, PAYMENT_METHODS, id, "payment_method")
+    if method["customer"] is None:
+        raise StripeError("The payment method you provided is not attached to a customer so detachment is impossible.")
+    if customer := tx.get(CUSTOMERS, method["customer"]):
+        if customer["invoice_settings"]["default_payment_method"] == id:
+            update(
+                tx, CUSTOMERS, customer, invoice_settings=customer["invoice_settings"] | nulls("default_payment_method")
+            )
+        if customer["default_source"] == id:
+            update(tx, CUSTOMERS, customer, default_source=None)
+    for subscription in tx.find(SUBSCRIPTIONS, "customer", method["customer"]):
+        if subscription["default_payment_method"] == id and subscription["ended_at"] is None:
+            update(tx, SUBSCRIPTIONS, subscription, default_payment_method=None)
+    tx.put(SPENT_METHODS, {"id": id})
+    return emit(tx, "payment_method.detached", tx.replace(PAYMENT_METHODS, method, customer=None), method)
+
+
+def mint(tx: Transaction, card: Card, prefix: str = "pm") -> Record:
+    today = datetime.fromtimestamp(tx.now, UTC)
+    details = {
+        "brand": card.brand,
+        "checks": nulls("address_line1_check address_postal_code_check") | {"cvc_check": "pass"},
+        "country": "US",
+        "display_brand": card.brand,
+        "exp_month": today.month,
+        "exp_year": today.year + 5,
+        "fingerprint": derive(card.last4, 16),
+        "funding": card.funding,
+        "last4": card.last4,
+        "networks": {"available": [card.brand], "preferred": None},
+        "regulated_status": "unregulated",
+        "three_d_secure_usage": {"supported": True},
+    }
+    method = head(tx, "payment_method", prefix) | nulls("customer customer_account")
+    method |= {
+        "allow_redisplay": "unspecified",
+        "billing_details": nulls("email name phone tax_id") | {"address": dict.fromkeys(Address.model_fields)},
+        "card": details | nulls("generated_from wallet"),
+        "metadata": {},
+        "type": "card",
+    }
+    return tx.create(PAYMENT_METHODS, method)
+
+
+def token_card(token: str, *field: str) -> Card:
+    if not token.startswith("tok_"):
+        raise BadRequest(f"No such token: '{token}'", *field, code="resource_missing")
+    return _test_card(token, "tok_")
+
+
+def resolve(tx: Transaction, id: str, *, status: int = 400) -> Record:
+    """The payment method of an id. The name of a test card makes a new one each time."""
+    if id.startswith("pm_card_"):
+        return mint(tx, _test_card(id, "pm_card_"))
+    return require(tx, PAYMENT_METHODS, id, status=status)
+
+
+def attach(tx: Transaction, method: Record, customer: str) -> Record:
+    if method["customer"] == customer:
+        return method
+    if method["customer"] is not None:
+        raise StripeError("The payment method you provided has already been attached to a customer.")
+    _require_unspent(tx, method)
+    card = card_of(method)
+    if card.decline and not card.attaches:
+        refusal = decline_error(card.decline)
+        refusal.error.setdefault("param", "")
+        refusal.commits = False
+        raise refusal
+    return emit(tx, "payment_method.attached", tx.replace(PAYMENT_METHODS, method, customer=customer))
+
+
+def usable(tx: Transaction, id: str, customer: str | None) -> Record:
+    """The payment method with which this customer, or nobody in particular, is to pay."""
+    method = resolve(tx, id)
+    if method["customer"] not in (None, customer):
+        raise StripeError(
+            f"The provided PaymentMethod {id} belongs to the Customer {method['customer']}. "
+            "Please include that Customer in the `customer` parameter.",
+            "payment_method",
+        )
+    _require_unspent(tx, method)
+    return method
+
+
+def require_attached(tx: Transaction, id: str, customer: str, *field: str) -> Record:
+    method = tx.get(PAYMENT_METHODS, id) if id.startswith("pm_card_") else require(tx, PAYMENT_METHODS, id, *field)
+    if method is None or method["customer"] != customer:
+        raise BadRequest(
+            f"The customer does not have a payment method with the ID {id}. "
+            "The payment method must be attached to the customer.",
+            *field,
+        )
+    return method
+
+
+def default_method(tx: Transaction, customer: Record, preferred: str | None = None) -> Record | None:
+    id = preferred or customer["invoice_settings"]["default_payment_method"] or customer["default_source"]
+    return tx.get(PAYMENT_METHODS, id) if id else None
+
+
+def _test_card(name: str, prefix: str) -> Card:
+    card = CARDS.get(name.removeprefix(prefix))
+    if card is None:
+        raise Unsupported(f"the test card {name}")
+    return card
+
+
+def _require_unspent(tx: Transaction, method: Record) -> None:
+    if method["customer"] is None and tx.get(SPENT_METHODS, method["id"]):
+        raise StripeError(
+            "This PaymentMethod was previously used without being attached to a Customer or was detached from a "
+            "Customer, and may not be used again.",
+            "payment_method",
+        )

@@ -1,0 +1,76 @@
+"""Products."""
+
+from greenroom_core.records import Record
+from greenroom_core.transaction import Transaction
+from greenroom_stripe.errors import StripeError
+from greenroom_stripe.kinds import PRICES, PRODUCTS
+from greenroom_stripe.objects import at_path, head, now, nulls, require
+from greenroom_stripe.webhooks import emit, update
+from greenroom_stripe.wire import routes
+from greenroom_stripe.wire.paging import Dated, Page, page
+from greenroom_stripe.wire.params import Bool, Clearable, Id, Many, Text, WithMetadata
+
+_PLAIN = "name active description shippable statement_descriptor unit_label url"
+
+
+class _Product(WithMetadata):
+    active: Bool = True
+    description: Clearable[Text] = None
+    shippable: Bool | None = None
+    statement_descriptor: Text | None = None
+    unit_label: Clearable[Text] = None
+    url: Clearable[Text] = None
+
+
+class CreateProduct(_Product):
+    id: Id | None = None
+    name: Text
+
+
+class UpdateProduct(_Product):
+    name: Text | None = None
+    default_price: str | None = None
+
+
+class ListProducts(Dated):
+    active: Bool | None = None
+    ids: Many[str] | None = None
+    shippable: Bool | None = None
+    url: str | None = None
+
+
+routes.retrieve("/v1/products/{id}", PRODUCTS)
+routes.search(
+    "/v1/products/search",
+    PRODUCTS,
+    {"active": "token", "description": "string", "name": "string", "shippable": "token", "url": "string"},
+)
+
+
+@routes.get("/v1/products", ListProducts)
+def list_(tx: Transaction, params: ListProducts) -> Page:
+    ids = set(params.ids or ())
+    filters = params.given("active shippable url")
+    return page(tx, PRODUCTS, params, "/v1/products", lambda product: not ids or product["id"] in ids, **filters)
+
+
+@routes.post("/v1/products", CreateProduct)
+def create(tx: Transaction, params: CreateProduct) -> Record:
+    if params.id and tx.get(PRODUCTS, params.id):
+        raise StripeError(f"Product already exists: '{params.id}'.", "id", code="resource_already_exists")
+    product = (
+        head(tx, "product", "prod", params.id)
+        | nulls(f"{_PLAIN} default_price package_dimensions tax_code")
+        | {"active": True, "images": [], "marketing_features": [], "type": "service", "updated": now(tx)}
+        | params.given(_PLAIN)
+    )
+    return emit(tx, "product.created", tx.create(PRODUCTS, product | {"metadata": params.metadata_over()}))
+
+
+@routes.post("/v1/products/{id}", UpdateProduct)
+def modify(tx: Transaction, params: UpdateProduct, id: str) -> Record:
+    product = at_path(tx, PRODUCTS, id)
+    if params.default_price and require(tx, PRICES, params.default_price, "default_price")["product"] != id:
+        raise StripeError("The default price must belong to this product.", "default_price")
+    fields = params.given(f"{_PLAIN} default_price") | {"metadata": params.metadata_over(product)}
+    return product if product | fields == product else update(tx, PRODUCTS, product, **fields, updated=now(tx))

@@ -1,0 +1,1 @@
+"""How requests are read and answered. Nothing here knows a business rule."""

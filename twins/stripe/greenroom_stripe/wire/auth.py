@@ -1,0 +1,27 @@
+"""API keys."""
+
+import base64
+import re
+
+from greenroom_core.wire import Request
+
+LIVE_KEY = r"sk_live_[A-Za-z0-9]+|rk_live_[A-Za-z0-9]+"
+
+
+def presented(request: Request) -> str | None:
+    """A Bearer token, or the user name of Basic."""
+    scheme, _, token = request.headers.get("authorization", "").strip().partition(" ")
+    if scheme.lower() == "basic":
+        try:
+            return base64.b64decode(token).decode().partition(":")[0] or None
+        except ValueError:
+            return None
+    return (token.strip() or None) if scheme.lower() == "bearer" else None
+
+
+def masked(key: str) -> str:
+    """A key as an error may print it. Only a test key keeps its last characters: anything else may be real."""
+    if match := re.fullmatch(r"([srp]k_test_)(\w{8,})(\w{4})", key, re.ASCII):
+        return f"{match[1]}{'*' * len(match[2])}{match[3]}"
+    prefix = re.match(r"[srp]k_(test|live)_", key)
+    return f"{prefix[0] if prefix else ''}{'*' * 12}"

@@ -1,0 +1,108 @@
+"""From an authenticated request to its answer."""
+
+from dataclasses import replace
+
+from pydantic import Field
+
+from greenroom_core.errors import Unsupported
+from greenroom_core.ids import HEX, derive
+from greenroom_core.routes import Route
+from greenroom_core.transaction import Transaction
+from greenroom_core.wire import Call, Request, Response
+from greenroom_stripe.errors import BadRequest, StripeError
+from greenroom_stripe.webhooks import publish
+from greenroom_stripe.wire import idempotency
+from greenroom_stripe.wire.expand import render
+from greenroom_stripe.wire.form import Form, decode, plain, readable
+from greenroom_stripe.wire.params import Many, Params
+from greenroom_stripe.wire.routes import Endpoint, table
+from greenroom_stripe.wire.validation import unknown_param, validate
+from greenroom_stripe.wire.versions import API_VERSION, read_version, removed_params
+
+
+class _Expand(Params):
+    expand: Many[str] = Field(default_factory=list)
+
+
+def describe(request: Request) -> Call:
+    params: object
+    try:
+        params = readable(decode(request))
+    except BadRequest:
+        params = request.body.decode(errors="replace") or plain(request.query)
+    return Call(_path(request), params, request.method not in ("GET", "HEAD"), _key(request))
+
+
+def handle(request: Request, tx: Transaction) -> Response:
+    key = tx.idempotency_key = _key(request)
+    version, sent, executed = API_VERSION, None, False
+    try:
+        route, endpoint, ids = _match(request)
+        version = read_version(plain(request.headers.get("stripe-version", "")))
+        form = decode(request)
+        if key is not None and request.method == "POST":
+            sent = idempotency.fingerprint(_path(request), form)
+        response = idempotency.replay(tx, key, sent) if key and sent else None
+        if response is None:
+            response, executed = _execute(tx, route, endpoint, ids, form, version), True
+    except StripeError as error:
+        if not error.commits:
+            tx.rollback()
+        response, executed = refusal(error), error.stored
+    # Reads count apart, so that polling changes no id in an event.
+    request_id = f"req_{tx.token('read' if request.method == 'GET' else 'write', 14)}"
+    headers = {"Request-Id": request_id, "Stripe-Version": version}
+    if request.method == "POST":
+        headers |= {"Idempotency-Key": key or derive(request_id, 32, HEX), "Original-Request": request_id}
+        headers |= {"Stripe-Should-Retry": "false"} if executed else {}
+    elif key and request.method == "DELETE":
+        headers["Idempotency-Key"] = key
+    if executed:
+        publish(tx, request_id)
+        if key and sent:
+            idempotency.store(tx, key, sent, request_id, response)
+    return replace(response, headers=headers | dict(response.headers))
+
+
+def refusal(error: StripeError) -> Response:
+    return Response(error.status, {"error": error.error}, refused=error.message)
+
+
+def _path(request: Request) -> str:
+    return plain(request.path)
+
+
+def _key(request: Request) -> str | None:
+    return plain(request.headers.get("idempotency-key", "")) or None
+
+
+def _match(request: Request) -> tuple[Route[Endpoint], Endpoint, list[str]]:
+    found = table().match(request.method, _path(request))
+    # A trailing slash is an empty id, which must not turn an update into a create.
+    if found is None or request.path.endswith("/"):
+        raise BadRequest(
+            f"Unrecognized request URL ({request.method}: {_path(request)}). "
+            "Please see https://stripe.com/docs or we can help at https://support.stripe.com/.",
+            status=404,
+        )
+    route, ids = found
+    if route.handler is None:
+        raise Unsupported(str(route))
+    for header in ("Stripe-Account", "Stripe-Context"):
+        if request.headers.get(header.lower()):
+            raise Unsupported(f"the header {header}")
+    return route, route.handler, ids
+
+
+def _execute(
+    tx: Transaction, route: Route[Endpoint], endpoint: Endpoint, ids: list[str], form: Form, version: str
+) -> Response:
+    for name in removed_params(version):
+        if name in form:
+            raise unknown_param(name)
+    expand = validate(_Expand, {"expand": form["expand"]}, route) if "expand" in form else None
+    params = validate(endpoint.model, {name: value for name, value in form.items() if name != "expand"}, route)
+    try:
+        return Response(200, render(tx, endpoint.handler(tx, params, *ids), expand.expand if expand else ()))
+    except Unsupported as gap:
+        raise Unsupported(f"{gap.what} in {route}") from gap
