@@ -9,7 +9,7 @@ from greenroom_core.wire import Mail
 from greenroom_core.world import World
 from greenroom_mailbox import Mailbox
 
-BLANK = {"salt": "", "clock": {"start": 0, "pinned": True}, "records": [], "state": {}}
+BLANK = {"salt": "", "clock": {"start": 0, "pinned": True}, "records": [], "internal": {}}
 
 
 @pytest.fixture
