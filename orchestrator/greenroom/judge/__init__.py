@@ -1,5 +1,6 @@
 """The judge: pure functions of a run's entries."""
 
+from greenroom.judge.correlation.cases import correlate, may_belong
 from greenroom.judge.definitions import (
     Check,
     DefinitionError,
@@ -12,6 +13,7 @@ from greenroom.judge.definitions import (
 )
 from greenroom.judge.patterns import Pattern
 from greenroom.judge.results import Attribution, CheckResult, Judgement
+from greenroom.judge.verdicts import awaits_progress, judge
 
 __all__ = [
     "Attribution",
@@ -22,6 +24,10 @@ __all__ = [
     "Pattern",
     "Problem",
     "Reference",
+    "awaits_progress",
+    "correlate",
+    "judge",
+    "may_belong",
     "parse_check",
     "parse_claim",
     "parse_pattern",

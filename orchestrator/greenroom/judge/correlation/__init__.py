@@ -1,0 +1,1 @@
+"""Which case each entry belongs to, and on what evidence."""

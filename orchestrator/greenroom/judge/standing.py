@@ -1,0 +1,113 @@
+"""How far a run got, which decides what can be concluded from it."""
+
+from typing import Any, NamedTuple
+
+from greenroom.judge.facts import Facts
+from greenroom_core.trace import Entry
+
+
+class Cause(NamedTuple):
+    """Something that kept a run from its end. `phrase` is short, and `reason` says what to do."""
+
+    phrase: str
+    reason: str
+    evidence: tuple[int, ...] = ()
+
+
+class Standing:
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self.end: dict[str, Any] = next((entry.data for entry in facts.of("step:end")), {})
+        self._gaps = [call for call in facts.of("call") if call.data.get("unsupported")]
+        self._called = any(call.data["by"] == "app" for call in facts.of("call"))
+        self.alive = self._called or self._reported_or_answered()
+        breaks = [*self._gaps[:1], *facts.of("step:halt")[:1]]
+        self.cutoff = min((entry.seq for entry in breaks), default=len(facts.entries))
+        """Harm counts before this `seq` only."""
+        self.blockers = self._blockers()
+        """After any of these, nothing holds and nothing is a stall."""
+        self.unfired = self._unfired()
+        self.stalls = self._stalls()
+        self.stopped = bool(self.stalls) or self.end.get("played") != self.end.get("steps")
+        self.exhausted = self.end.get("ended") in ("patience", "exited")
+        """Whether the app has had all the time that it gets."""
+
+    @property
+    def excuse(self) -> Cause | None:
+        """Why too little may not be the app's fault: it may be waiting for a failure that never came.
+
+        An app that made no call at all would have met no fault, however well aimed.
+        """
+        return next(iter(self.unfired), None) if self._called else None
+
+    def _reported_or_answered(self) -> bool:
+        facts = self._facts
+        answers = [entry for entry in facts.of("step:done") if entry.data["do"] == "http"]
+        answers += [entry for entry in facts.of("delivery") if entry.data["type"] != "mail"]
+        return bool(facts.of("checkpoint")) or any(entry.data.get("status") is not None for entry in answers)
+
+    def _blockers(self) -> list[Cause]:
+        facts = self._facts
+        found = [_gap(call) for call in self._gaps[:1]]
+        found += [_halt(entry) for entry in facts.of("step:halt")[:1]]
+        for entry in facts.of("app:never_ready")[:1]:
+            advice = "Read the app's output, and check `app.command` and `app.ready`."
+            found.append(_cause("the app never became ready", entry, advice))
+        for entry in facts.of("app:survived")[:1]:
+            advice = "Have `app.command` run the app itself, in the foreground."
+            found.append(_cause("the app still answered after it was killed", entry, advice))
+        if not self.end:
+            found.append(Cause("the trace has no end", "The trace has no end: the run was cut short. Run it again."))
+        if not self.alive:
+            reason = (
+                "The app gave no sign of life: no call, no checkpoint and no answer. Point its SDKs at the addresses "
+                "in STRIPE_BASE_URL and the like, and check that a step starts its work."
+            )
+            found.append(Cause("the app gave no sign of life", reason))
+        for entry in self._done("unknown")[:1]:
+            advice = "Mend the step or, if the app needs longer, raise the step's `timeout`."
+            found.append(_cause(f"{_step(entry)} could not be finished", entry, advice))
+        return found
+
+    def _unfired(self) -> list[Cause]:
+        fired = {entry.data["fault"] for entry in self._facts.of("fault:fired")}
+        advice = "Check its `when` and `nth` against the app's calls, and arm it before the step that causes them."
+        return [
+            _cause(f"the fault {entry.data['do']} on '{entry.data['when']}' never fired", entry, advice)
+            for entry in self._facts.of("fault:armed")
+            if entry.data["fault"] not in fired
+        ]
+
+    def _stalls(self) -> list[Cause]:
+        awaited = {entry.data.get("took") for entry in self._facts.of("step:done")}
+        found = [_cause(f"{_step(entry)} was not met", entry) for entry in self._done("stalled")]
+        for entry in self._facts.of("app:exited"):
+            if entry.data["status"] != 0 and entry.seq not in awaited:
+                advice = "Read the app's output. If this is meant to happen, add a `wait` for that `exit`."
+                found.append(_cause(f"the app exited with status {entry.data['status']}", entry, advice))
+        return sorted(found, key=lambda cause: cause.evidence)
+
+    def _done(self, outcome: str) -> list[Entry]:
+        return [entry for entry in self._facts.of("step:done") if entry.data["outcome"] == outcome]
+
+
+def _step(done: Entry) -> str:
+    return f"step {done.data['step']} ({done.data['do']})"
+
+
+def _cause(phrase: str, entry: Entry, advice: str = "") -> Cause:
+    detail = str(entry.data.get("reason") or "").rstrip(".")
+    sentences = (phrase[0].upper() + phrase[1:], detail[:1].upper() + detail[1:])
+    return Cause(phrase, " ".join([*(f"{text}." for text in sentences if text), advice]).strip(), (entry.seq,))
+
+
+def _gap(call: Entry) -> Cause:
+    advice = "The call got a 501. Keep to what the twin's README lists, or add this to the twin."
+    return _cause(f"the {call.service} twin does not support {call.data['unsupported']}", call, advice)
+
+
+def _halt(entry: Entry) -> Cause:
+    if entry.data.get("cap"):
+        advice = "Look for a loop in the app, or split the scenario."
+        return _cause(f"the run was stopped at its cap on {entry.data['cap']}", entry, advice)
+    return _cause("Greenroom itself failed", entry, "Run it again, and report it if it happens again.")

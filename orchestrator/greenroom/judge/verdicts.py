@@ -1,0 +1,241 @@
+"""From what the checks find, and how far the run got, to verdicts."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, get_args
+
+from greenroom.judge.cautions import warnings
+from greenroom.judge.checks import claims, table
+from greenroom.judge.checks.context import WORK_PER_CHECK, WORK_PER_RUN, Context, Finding, TooCostly, Window, Work
+from greenroom.judge.checks.windows import Bounds
+from greenroom.judge.definitions import DefinitionError, parse_check
+from greenroom.judge.facts import Facts
+from greenroom.judge.forms import AnyOf, Check, Expr, Saved, checkpoint_of
+from greenroom.judge.results import Attribution, Basis, CheckResult, Failure, Judgement, Verdict, worst
+from greenroom.judge.standing import Cause, Standing
+from greenroom_core.trace import Entry
+
+COMPLETES = "The scenario completes"
+CLAIMS = "Claims match the records"
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    verdict: Verdict
+    recorded: str
+    reason: str
+    evidence: tuple[int, ...] = ()
+    failure: Failure | None = None
+    basis: frozenset[Basis] = frozenset()
+
+    def result(self, name: str, definition: Mapping[str, Any], expected: str) -> CheckResult:
+        basis = tuple(each for each in get_args(Basis) if each in self.basis)
+        return CheckResult(
+            name,
+            dict(definition),
+            self.verdict,
+            self.failure,
+            basis,
+            self.evidence,
+            self.reason,
+            expected,
+            self.recorded,
+        )
+
+
+def judge(entries: Sequence[Entry]) -> Judgement:
+    """Judge a trace by the checks in its `end` entry. One that has none was cut short."""
+    try:
+        return _Judge(Facts(entries)).judgement()
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        reason = f"The trace could not be read ({error!r}). Run the scenario again."
+        outcome = _Outcome("inconclusive", "a malformed trace", reason, basis=frozenset(["runner"]))
+        result = outcome.result(COMPLETES, {"built_in": "completes"}, "every step played")
+        return Judgement("inconclusive", (result,), (), (Attribution(),) * len(entries))
+
+
+def awaits_progress(entries: Sequence[Entry], checks: Iterable[Mapping[str, Any] | Check]) -> bool:
+    """Whether to go on watching an unfinished run, because a check has too little so far.
+
+    That includes a shortfall in a window that has closed, since only `patience` can make a verdict of it.
+    """
+    context = Context(Facts(entries), Work(), whole=True)
+    for check in checks:
+        context.work.next_check()
+        try:
+            parsed = check if isinstance(check, Check) else parse_check(check)
+            if _progress(parsed, context, Bounds.whole(context.facts)) == "awaited":
+                return True
+        except (DefinitionError, TooCostly):
+            continue
+    return False
+
+
+def _progress(check: Check, context: Context, outer: Bounds) -> str:
+    """`met`, `awaited`, or `settled` where waiting changes nothing."""
+    bounds = outer.narrowed(check, context.facts)
+    if isinstance(check, AnyOf):
+        parts = {_progress(part, context, bounds) for part in check.parts}
+        return next(state for state in ("met", "awaited", "settled") if state in parts)
+    if bounds.missing is not None:
+        return "settled" if checkpoint_of(bounds.missing) is None else "awaited"
+    finding = table.examine(check, context, bounds.window)
+    if finding.status == "met":
+        return "met"
+    if isinstance(check, Expr) and finding.status == "harm":
+        # One that is false before anything has happened asks for something to happen, whatever its `failure`.
+        return "settled" if table.examine(check, context, Window(0, 1)).status == "met" else "awaited"
+    lacking = finding.status != "harm" and table.asks_for_progress(check) and not isinstance(check, Saved)
+    return "awaited" if lacking else "settled"
+
+
+class _Judge:
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._run = Standing(facts)
+        self._context = Context(facts, Work(), whole=not self._run.blockers)
+        self._checks: list[Check] = []
+        self._causes: list[Cause] = []
+
+    def judgement(self) -> Judgement:
+        keys = self._context.cases.attributions()
+        results = [self._declared(raw) for raw in self._run.end.get("checks") or ()]
+        if not results:
+            advice = "The scenario has no check, so it could show nothing. Add one under `checks`."
+            self._causes.append(Cause("no check", advice))
+        claimed = [self._claims()] if any(each.data.get("claims") for each in self._facts.of("checkpoint")) else []
+        completes = self._completion().result(COMPLETES, {"built_in": "completes"}, "every step played")
+        results += [completes, *claimed]
+        verdict = worst(result.verdict for result in results)
+        return Judgement(verdict, tuple(results), warnings(self._facts, self._checks), keys)
+
+    def _declared(self, raw: Mapping[str, Any]) -> CheckResult:
+        name = str(raw.get("name"))
+        if (unresolved := (self._run.end.get("unresolved") or {}).get(name)) is not None:
+            reason = f"This check needs a value that the run never got: {str(unresolved).rstrip('.')}."
+            return _Outcome("inconclusive", "not judged", reason).result(name, raw, "a value for each ${...}")
+        try:
+            check = parse_check(raw)
+        except DefinitionError as error:
+            reason = f"This check is not valid as it was filled in. {error}"
+            return _Outcome("inconclusive", "not judged", reason).result(name, raw, "a valid check")
+        self._checks.append(check)
+        return self._judged(check, Bounds.whole(self._facts)).result(name, raw, table.expected(check))
+
+    def _claims(self) -> CheckResult:
+        finding = self._guarded(lambda: claims.examine(self._context))
+        mailed = any("mail.sent" in str(each.data.get("claims")) for each in self._facts.of("checkpoint"))
+        basis: set[Basis] = {"twin", "mailbox", "app-reported"} if mailed else {"twin", "app-reported"}
+        outcome = replace(self._concluded(finding), basis=frozenset(basis))
+        return outcome.result(CLAIMS, {"built_in": "claims"}, "every claim true at its checkpoint")
+
+    def _judged(self, check: Check, outer: Bounds) -> _Outcome:
+        bounds = outer.narrowed(check, self._facts)
+        if isinstance(check, AnyOf):
+            known = len(self._causes)
+            outcome = _either([self._judged(part, bounds) for part in check.parts])
+            if outcome.verdict == "held":
+                del self._causes[known:]  # a choice that was not needed says nothing about the run
+            return outcome
+        basis, rests_on_app = table.basis(check), False
+        if bounds.unopened is not None:
+            finding = self._unreached(bounds.unopened)
+        elif bounds.window.after >= bounds.window.before:
+            reason = "Its `before` came no later than its `after`, so this check could not fail. Check their order."
+            finding = Finding("unsure", "an empty window", reason, (bounds.window.before, bounds.window.after))
+        else:
+            finding, rests_on_app = self._examined(check, bounds.window)
+        if rests_on_app or bounds.by_checkpoint:
+            basis.add("app-reported")
+        if bounds.unclosed is not None and bounds.unopened is None and not _is_lasting_harm(check, finding):
+            finding = self._unreached(bounds.unclosed)
+        if finding.status == "met" and self._run.stopped and not bounds.closed and not table.asks_for_progress(check):
+            reason = "Nothing was wrong so far, but the scenario did not get to its end. Mend that first."
+            finding = replace(finding, status="unsure", reason=reason)
+        return replace(self._concluded(finding), basis=frozenset(basis))
+
+    def _examined(self, check: Check, window: Window) -> tuple[Finding, bool]:
+        """The finding, and whether it would be another without what the app says of its cases."""
+        context = self._context
+        context.asked_for_cases = False
+        finding = self._guarded(lambda: table.examine(check, context, window))
+        if not context.asked_for_cases or finding.status == "unsure":
+            return finding, False
+        return finding, self._guarded(
+            lambda: table.examine(check, context.independent, window)
+        ).status != finding.status
+
+    def _guarded(self, examine: Callable[[], Finding]) -> Finding:
+        self._context.work.next_check()
+        try:
+            return examine()
+        except TooCostly:
+            reason = (
+                f"Judging reached its cap of {WORK_PER_CHECK:,} comparisons for a check, or {WORK_PER_RUN:,} for a "
+                "run. Narrow the check, or split the scenario."
+            )
+            self._causes.append(Cause("the cap on the cost of judging", reason))
+            return Finding("unsure", "not judged", reason)
+        except Exception as error:
+            return Finding("unsure", "not judged", f"Judging this check failed with {error!r}. Please report that.")
+
+    def _unreached(self, point: str) -> Finding:
+        if (name := checkpoint_of(point)) is None:
+            reason = f"The run never reached the mark {point}. See which step it stopped at."
+        else:
+            key = f" for {self._facts.key}" if self._facts.key else ""
+            reason = f"The app never reported the checkpoint {name}{key}. Check its name and its key."
+        self._causes.append(Cause(f"{point} was never reached", reason))
+        return Finding("unsure", f"{point} was never reached", reason)
+
+    def _concluded(self, finding: Finding) -> _Outcome:
+        run = self._run
+        outcome = _Outcome("inconclusive", finding.recorded, finding.reason, finding.evidence)
+        if finding.status == "harm" and finding.at < run.cutoff and run.alive:
+            return replace(outcome, verdict="violated", failure="harm")
+        if run.blockers:
+            return replace(outcome, reason=f"This cannot be judged, because {run.blockers[0].phrase}.")
+        if finding.status != "short":
+            return replace(outcome, verdict="held") if finding.status == "met" else outcome
+        if run.excuse is not None:
+            return replace(outcome, reason=f"{finding.reason} That may be because {run.excuse.phrase}.")
+        if run.exhausted or finding.final:
+            return replace(outcome, verdict="violated", failure="stall")
+        note = "The run ended before the app had exited or been quiet for `patience`, so more might have come."
+        return replace(outcome, reason=f"{finding.reason} {note}")
+
+    def _completion(self) -> _Outcome:
+        run, basis = self._run, frozenset[Basis](["runner"])
+        if run.stalls and not run.blockers and run.excuse is None:
+            return _Outcome("violated", *run.stalls[0], failure="stall", basis=basis)
+        played = f"{run.end.get('played')} of {run.end.get('steps')} steps played"
+        causes = [*run.blockers, *run.unfired, *run.stalls, *self._causes]
+        if run.stopped and not causes:
+            causes.append(Cause(played, f"The scenario stopped with {played}. Run it again."))
+        if not causes:
+            return _Outcome("held", played, "Every step was played.", basis=basis)
+        evidence = tuple(sorted({seq for cause in causes for seq in cause.evidence}))
+        shown = causes[:1] if run.blockers else list(dict.fromkeys(causes))[:5]
+        reason = " ".join(cause.reason for cause in shown)
+        return _Outcome("inconclusive", causes[0].phrase, reason, evidence, basis=basis)
+
+
+def _is_lasting_harm(check: Check, finding: Finding) -> bool:
+    """An expression is about its whole window, so it shows nothing while that is open."""
+    return finding.status == "harm" and not isinstance(check, Expr)
+
+
+def _either(parts: list[_Outcome]) -> _Outcome:
+    """One part that holds is enough. Of several, one that does not rest on the app's word is the better ground."""
+    if held := [part for part in parts if part.verdict == "held"]:
+        return min(held, key=lambda part: "app-reported" in part.basis)
+    violated = all(part.verdict == "violated" for part in parts)
+    failure: Failure = "harm" if all(part.failure == "harm" for part in parts) else "stall"
+    return _Outcome(
+        "violated" if violated else "inconclusive",
+        "; ".join(part.recorded for part in parts),
+        " ".join(["None of the choices holds.", *dict.fromkeys(part.reason for part in parts)]),
+        tuple(sorted({seq for part in parts for seq in part.evidence})),
+        failure if violated else None,
+        frozenset(name for part in parts for name in part.basis),
+    )
