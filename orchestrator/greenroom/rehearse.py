@@ -62,6 +62,10 @@ def select(rehearsal: Rehearsal, text: str | None) -> list[Scenario]:
     return chosen
 
 
+def new_run_id() -> str:
+    return secrets.token_hex(6)
+
+
 def default_workers() -> int:
     """One more than the usable cores, since a run spends part of its time waiting for quiet."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -78,7 +82,7 @@ async def rehearse(
 
     If it is cancelled or fails, it ends once every app is dead, and writes no receipt.
     """
-    planned = {secrets.token_hex(6): scenario for scenario in scenarios}
+    planned = {new_run_id(): scenario for scenario in scenarios}
     created = to_iso(time.time())
     secret = home.prepare()
     store = await open_store(home)

@@ -11,26 +11,25 @@ from greenroom.errors import InputError
 
 
 def main() -> NoReturn:
-    """Status 0 and 1 are verdicts, so nothing that goes wrong here may end in either."""
+    stop_on_signals()
+    guard_streams()
+    sys.exit(execute(sys.argv[1:]))
+
+
+def execute(arguments: list[str]) -> int:
+    """A command's exit status. 0 and 1 are verdicts, so nothing that goes wrong here may end in either."""
     try:
-        stop_on_signals()
-        guard_streams()
-        status = _run()
+        from greenroom.cli.commands import dispatch
+
+        status = dispatch(arguments)
+        sys.stdout.flush()
     except Stopped as stop:
         complain(f"Stopped by {signal.Signals(stop.signal).name}.{stop.detail}")
-        status = 128 + stop.signal
+        return 128 + stop.signal
     except InputError as error:
         complain(str(error))
-        status = INVALID
+        return INVALID
     except BaseException:
         complain(f"{traceback.format_exc()}\nGreenroom itself failed, so there is no verdict. Please report this bug.")
-        status = INCONCLUSIVE
-    sys.exit(status)
-
-
-def _run() -> int:
-    from greenroom.cli.commands import dispatch
-
-    status = dispatch(sys.argv[1:])
-    sys.stdout.flush()
+        return INCONCLUSIVE
     return status

@@ -53,7 +53,7 @@ def _example_files(name: str) -> dict[Path, Path]:
     known = examples()
     if name not in known:
         raise InputError(f"There is no example {name!r}.{did_you_mean(name, known)} There are: {', '.join(known)}.")
-    files = {}
+    files: dict[Path, Path] = {}
     for parent, folders, names in os.walk(known[name]):
         folders[:] = sorted(folder for folder in folders if not _CACHES.fullmatch(folder))
         paths = (Path(parent, file) for file in sorted(names) if not _CACHES.fullmatch(file))

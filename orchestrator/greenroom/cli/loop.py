@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from greenroom.cli.exits import Stopped, ignore_signals, stop_on_signals, stop_signals
+from greenroom.cli.exits import Stopped, ignore_signals, stop_signals
 
 T = TypeVar("T")
 
@@ -14,6 +14,7 @@ T = TypeVar("T")
 def run_until_stopped(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
     """Raises `Stopped` if a signal came. Only the first signal cancels."""
     received: list[int] = []
+    handlers = {number: signal.getsignal(number) for number in stop_signals()}
 
     async def main() -> T:
         task, loop = asyncio.current_task(), asyncio.get_running_loop()
@@ -24,7 +25,7 @@ def run_until_stopped(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
             if len(received) == 1 and not loop.is_closed():
                 loop.call_soon_threadsafe(task.cancel)
 
-        for number in stop_signals():
+        for number in handlers:
             signal.signal(number, stop)
         return await work()
 
@@ -35,7 +36,8 @@ def run_until_stopped(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         if received:
             ignore_signals()
             raise Stopped(received[0])
-        stop_on_signals()
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:

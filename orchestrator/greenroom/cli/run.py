@@ -1,5 +1,6 @@
 """`greenroom run`."""
 
+import os
 from functools import partial
 from pathlib import Path
 
@@ -53,7 +54,8 @@ def run_rehearsal(
 
 
 def _check_junit(junit: Path, rehearsal: Path, out: Path | None) -> None:
-    check_writable(junit)
     taken = [rehearsal, *([out, out / JSON, out / PAGE, out / TRACES] if out else [])]
-    if junit.resolve() in [path.resolve() for path in taken]:
+    taken += [parent for parent in (out.parents if out else ()) if not os.path.lexists(parent)]
+    if os.path.realpath(junit) in map(os.path.realpath, taken):
         raise InputError(f"{junit}: the rehearsal file or the receipt has this path. Give --junit another file.")
+    check_writable(junit)

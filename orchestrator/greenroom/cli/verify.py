@@ -19,8 +19,8 @@ def verify_receipt(path: Path, *, json: bool) -> int:
     result = verify(path)
     if json:
         changes = [asdict(change) for change in result.changes]
-        answer = {"intact": not changes, "verdict": result.verdict, "changes": changes}
-        answer["notes"] = [*result.notes, UNSIGNED]
+        notes = [*result.notes, UNSIGNED]
+        answer = {"intact": not changes, "verdict": result.verdict, "changes": changes, "notes": notes}
         streams.write_bytes(orjson.dumps(answer, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
     else:
         _print(result)

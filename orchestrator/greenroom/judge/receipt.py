@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
 from greenroom.judge.results import Basis, CheckResult, Failure, Judgement, Verdict, worst
-from greenroom_core.effects import members
 from greenroom_core.seeding import seed_digest
 from greenroom_core.trace import Entry
 
 FORMAT = 1
 IDLE_GATE = "This gate met no gated effect in the whole rehearsal."
+_NOTHING_GATED = "no gated effect"
+"""What a gate's result says was recorded, where its run gave it nothing to judge."""
 
 
 class File(TypedDict):
@@ -70,7 +71,9 @@ class JudgedRun:
 
     record: RunRecord
     workflow: dict[str, Any]
-    gates_met: frozenset[Gate]
+    idle_gates: frozenset[Gate]
+    met_effects: frozenset[Gate]
+    """The checks that have an effect as evidence."""
     sent_mail: bool
     advanced_alone: bool
 
@@ -90,10 +93,13 @@ def judged_run(id: str, entries: Sequence[Entry], judgement: Judgement, trace: T
         "checks": [_check_record(check) for check in judgement.checks],
     }
     advanced = any(entry.kind == "clock" and entry.data.get("event") == "advance" for entry in entries)
+    idle = [check for check in judgement.checks if check.recorded == _NOTHING_GATED]
+    met = [check for check in judgement.checks if any(entries[seq].kind == "effect" for seq in check.evidence)]
     return JudgedRun(
         record,
         workflow=scenario.get("workflow", {}),
-        gates_met=_gates_met(entries, judgement),
+        idle_gates=frozenset(_gate(check.name, check.definition) for check in idle),
+        met_effects=frozenset(_gate(check.name, check.definition) for check in met),
         sent_mail=any(entry.service == "mailbox" for entry in entries),
         advanced_alone=advanced and not scenario.get("world_clock"),
     )
@@ -125,13 +131,14 @@ def receipt_id(created: str, runs: Iterable[str]) -> str:
 
 def run_records(runs: Sequence[JudgedRun]) -> list[RunRecord]:
     """The runs' records, in which a gate that nothing put to the test says so."""
-    met = frozenset[Gate]().union(*(run.gates_met for run in runs))
+    met = frozenset[Gate]().union(*(run.met_effects for run in runs))
 
-    def noted(check: CheckRecord) -> CheckRecord:
+    def noted(run: JudgedRun, check: CheckRecord) -> CheckRecord:
         gate = _gate(check["name"], check["definition"])
-        return check if gate is None or gate in met else {**check, "reason": f"{check['reason']} {IDLE_GATE}"}
+        never_met = gate in run.idle_gates and gate not in met
+        return {**check, "reason": f"{check['reason']} {IDLE_GATE}"} if never_met else check
 
-    return [{**run.record, "checks": [noted(check) for check in run.record["checks"]]} for run in runs]
+    return [{**run.record, "checks": [noted(run, check) for check in run.record["checks"]]} for run in runs]
 
 
 def limits(runs: Sequence[JudgedRun], scenarios: int) -> list[str]:
@@ -168,15 +175,7 @@ def _check_record(check: CheckResult) -> CheckRecord:
     }
 
 
-def _gate(name: str, definition: Mapping[str, Any]) -> Gate | None:
-    listed = definition.get("gate")
-    if listed is None:
-        return None
+def _gate(name: str, definition: Mapping[str, Any]) -> Gate:
+    listed = definition.get("gate", [])
     patterns = listed if isinstance(listed, list) else [listed]
     return name, tuple(str(pattern.get("effect") if isinstance(pattern, dict) else pattern) for pattern in patterns)
-
-
-def _gates_met(entries: Sequence[Entry], judgement: Judgement) -> frozenset[Gate]:
-    made = {entry.data["name"] for entry in entries if entry.kind == "effect" and entry.data["by"] != "person"}
-    gates = (_gate(check.name, check.definition) for check in judgement.checks)
-    return frozenset(gate for gate in gates if gate and any(made.intersection(members(name)) for name in gate[1]))

@@ -99,7 +99,7 @@ def _decode(file: Path) -> Any:
     return value
 
 
-def _require(file: Path, value: object, place: str, **fields: type) -> None:
+def _require(file: Path, value: object, place: str, /, **fields: type) -> None:
     for name, expected in fields.items():
         if not isinstance(value, dict) or not isinstance(value.get(name), expected):
             raise InputError(f"{file}: this is not a whole receipt: {place}{name} is missing or of the wrong type.")

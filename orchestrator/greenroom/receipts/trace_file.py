@@ -1,5 +1,7 @@
 """Reading a receipt's trace file, and naming each line that was edited, removed, added or moved."""
 
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,9 @@ import orjson
 from greenroom.receipts.changes import Change
 from greenroom.receipts.lines import line_digest, to_entry
 from greenroom_core.trace import Entry
+
+Sealed = tuple[int, int]
+"""The number and the `seq` of a line that matches its digest."""
 
 
 @dataclass
@@ -27,31 +32,29 @@ class ReadTrace:
 def read_trace(file: Path, *, run: str, entries: int | None) -> ReadTrace:
     """`entries` is how many the receipt says that there are. Raises OSError."""
     trace = ReadTrace()
-    own: dict[int, int] = {}
-    """The line of each entry whose digest matches."""
-    others: dict[int, str] = {}
-    """What is wrong with each other line."""
+    sealed: list[Sealed] = []
+    faults: dict[int, str] = {}
     with file.open("rb") as lines:
         for number, encoded in enumerate(lines, start=1):
             try:
-                line, entry, intact = _decode(encoded)
+                line, entry, matches = _decode(encoded)
             except ValueError as error:
                 trace.whole = False
-                others[number] = f"it is not a trace entry: {error}"
+                faults[number] = f"it is not a trace entry: {error}"
                 continue
-            if not intact:
-                others[number] = f"entry {entry.seq} ({entry.kind}) does not match its digest"
+            if not matches:
+                faults[number] = f"entry {entry.seq} ({entry.kind}) does not match its digest"
             elif line.get("run") != run:
-                others[number] = f"it is an entry of the run {line.get('run')!r}"
-            elif entry.seq in own:
-                others[number] = f"it repeats entry {entry.seq}"
+                faults[number] = f"it is an entry of the run {line.get('run')!r}"
+            elif entry.seq < 0 or (entries is not None and entry.seq >= entries):
+                faults[number] = f"the receipt states {entries} entries, and this is entry {entry.seq}"
             else:
-                own[entry.seq] = number
+                sealed.append((number, entry.seq))
             trace.whole &= entry.seq == len(trace.entries)
             trace.entries.append(entry)
             trace.cases.append(stated_case(line))
-    trace.changes = _locate(own, others, entries)
-    trace.whole &= bool(trace.entries)
+    trace.changes = sorted(_locate(sealed, faults, entries), key=lambda change: change.line or 0)
+    trace.whole &= len(trace.entries) >= max(1, entries or 0)
     return trace
 
 
@@ -70,34 +73,41 @@ def _decode(encoded: bytes) -> tuple[dict[str, Any], Entry, bool]:
         raise ValueError("it is not JSON") from error
 
 
-def _locate(own: dict[int, int], others: dict[int, str], total: int | None) -> list[Change]:
-    """Between two intact entries, a faulty line is an edit while an entry is missing there, and else an addition."""
-    changes = [
-        Change(f"this line was added: it is entry {seq} of {total}.", line=number)
-        for seq, number in own.items()
-        if total is not None and not 0 <= seq < total
-    ]
-    own = {seq: number for seq, number in own.items() if total is None or 0 <= seq < total}
-    changes += [
-        Change(f"lines were moved: entry {seq} comes after entry {before}.", line=own[seq])
-        for before, seq in zip(own, list(own)[1:], strict=False)
-        if seq < before
-    ]
-    last_line = max([0, *own.values(), *others])
-    previous_seq, previous_line = -1, 0
-    end = max([-1, *own]) + 1 if total is None else total
-    for seq, number in [*sorted(own.items()), (end, last_line + 1)]:
-        missing, place = previous_seq + 1, previous_line + 1
-        while missing < seq and place < number and place in others:
-            changes.append(Change(f"this line was edited: {others.pop(place)}.", line=place))
+def _locate(sealed: list[Sealed], faults: dict[int, str], total: int | None) -> Iterator[Change]:
+    """Where an entry is missing, a faulty line in its place is an edit. Any other faulty line is an addition."""
+    in_place = _longest_in_order(sealed)
+    present = {seq for _, seq in in_place}
+    for number, seq in sorted(set(sealed) - set(in_place)):
+        what = "was added: it repeats" if seq in present else "was moved: it is"
+        yield Change(f"this line {what} entry {seq}.", line=number)
+        present.add(seq)
+    seqs = sorted(present)
+    line_of = {seq: number for number, seq in in_place}
+    place = 1
+    for before, seq in zip([-1, *seqs], [*seqs, total or 0], strict=True):
+        missing = before + 1
+        while missing < seq and place in faults:
+            yield Change(f"this line was edited: {faults.pop(place)}.", line=place)
             missing, place = missing + 1, place + 1
-        if missing < seq:
-            gone = (
-                f"a line was removed here: entry {missing} is"
-                if missing == seq - 1
-                else (f"lines were removed here: entries {missing} to {seq - 1} are")
-            )
-            changes.append(Change(f"{gone} missing.", line=place))
-        previous_seq, previous_line = seq, number
-    changes += [Change(f"this line was added: {wrong}.", line=number) for number, wrong in others.items()]
-    return sorted(changes, key=lambda change: change.line or 0)
+        if missing == seq - 1:
+            yield Change(f"a line was removed here: entry {missing} is missing.", line=place)
+        elif missing < seq:
+            yield Change(f"lines were removed here: entries {missing} to {seq - 1} are missing.", line=place)
+        place = line_of.get(seq, place - 1) + 1
+    yield from (Change(f"this line was added: {fault}.", line=number) for number, fault in faults.items())
+
+
+def _longest_in_order(sealed: list[Sealed]) -> list[Sealed]:
+    """The most lines that can have stayed where they were. So one moved line is one change, however far it went."""
+    ends: list[Sealed] = []
+    previous: dict[Sealed, Sealed | None] = {}
+    for line in sealed:
+        length = bisect_left(ends, line[1], key=lambda end: end[1])
+        if length == len(ends) or ends[length][1] != line[1]:
+            previous[line] = ends[length - 1] if length else None
+            ends[length : length + 1] = [line]
+    found, last = [], ends[-1] if ends else None
+    while last is not None:
+        found.append(last)
+        last = previous[last]
+    return found[::-1]

@@ -53,7 +53,7 @@ class _Verifier:
         stated: list[dict[str, Any]] = self._receipt["runs"]
         if not self._same_version:
             self._notes.append(
-                f"Greenroom {self._receipt['greenroom_version']} wrote this receipt and this is {version('greenroom')}, "
+                f"Greenroom {self._receipt['greenroom_version']} wrote this receipt, and this is another version, "
                 "so the wording of reasons, warnings and limits was not compared."
             )
         self._changes += self._list_of_runs()
@@ -66,17 +66,20 @@ class _Verifier:
             place = f"Run {run['id']} ({record['scenario']})"
             self._changes += (change.within(place, run=run["id"]) for change in _compare_run(run, record, wording))
         verdict = worst(run.record["verdict"] for run in runs)
-        whole: dict[str, Any] = {"verdict": verdict} if len(runs) == len(stated) else {}
-        if wording and type(self._receipt.get("scenarios")) is int:
-            whole["limits"] = limits(runs, self._receipt["scenarios"])
-        elif wording:
-            self._changes.append(Change("The receipt's count of scenarios is not a number.", field="scenarios"))
-        found = list(differences(self._receipt, whole, whole))
-        for workflow in {repr(run.workflow): run.workflow for run in runs}.values():
-            found += differences(self._receipt, {"workflow": workflow}, ["workflow"])
-        self._changes += (change.within("The rehearsal") for change in found)
+        self._changes += (change.within("The rehearsal") for change in self._whole(runs, verdict, wording))
         self._changes += self._page()
         return Verification(len(stated), verdict if sound else None, self._changes, self._notes)
+
+    def _whole(self, runs: Sequence[JudgedRun], verdict: Verdict, wording: bool) -> Iterator[Change]:
+        receipt = self._receipt
+        if len(runs) == len(receipt["runs"]):
+            yield from differences(receipt, {"verdict": verdict}, ["verdict"])
+        for workflow in {repr(run.workflow): run.workflow for run in runs}.values():
+            yield from differences(receipt, {"workflow": workflow}, ["workflow"])
+        if type(receipt.get("scenarios")) is not int:
+            yield Change("scenarios is not a number.", field="scenarios")
+        elif wording:
+            yield from differences(receipt, {"limits": limits(runs, receipt["scenarios"])}, ["limits"])
 
     def _list_of_runs(self) -> Iterator[Change]:
         ids = [run["id"] for run in self._receipt["runs"]]

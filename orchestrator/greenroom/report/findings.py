@@ -40,18 +40,28 @@ def findings(entries: Sequence[Entry], judgement: Judgement, output: str) -> Fin
         for check in judgement.checks
         if check.verdict == "violated"
     ]
-    open_checks: dict[str, list[str]] = {}
-    for check in judgement.checks:
-        if check.verdict == "inconclusive":
-            open_checks.setdefault(check.reason, []).append(check.name)
-    helps = judgement.verdict != "held" and (
-        any(check.failure == "stall" for check in judgement.checks) or any(map(_app_in_trouble, entries))
+    lines = printable_lines(output)[-OUTPUT_LINES:] if output.strip() and _output_helps(entries, judgement) else []
+    return Findings(violations, _doubts(judgement), [clip(line, 500) for line in lines])
+
+
+def _doubts(judgement: Judgement) -> list[Doubt]:
+    """Where the run itself broke off, the checks that only repeat that cause stand under it."""
+    unsure = [check for check in judgement.checks if check.verdict == "inconclusive"]
+    run = next((check for check in unsure if check.definition.get("built_in") == "completes"), None)
+    by_reason: dict[str, list[str]] = {} if run is None else {run.reason: []}
+    for check in unsure:
+        follows = run is not None and (run.recorded in check.reason or check.reason in run.reason)
+        if check is not run:
+            by_reason.setdefault(run.reason if run and follows else check.reason, []).append(check.name)
+    return [Doubt(reason, checks) for reason, checks in by_reason.items()]
+
+
+def _output_helps(entries: Sequence[Entry], judgement: Judgement) -> bool:
+    """Harm is explained by the trace. The app's own words matter where it did too little."""
+    if judgement.verdict != "inconclusive":
+        return any(check.failure == "stall" for check in judgement.checks)
+    return any(
+        entry.data.get("event") in ("never_ready", "exited") or entry.data.get("outcome") in ("stalled", "unknown")
+        for entry in entries
+        if entry.kind in ("app", "step")
     )
-    lines = printable_lines(output)[-OUTPUT_LINES:] if helps and output.strip() else []
-    return Findings(violations, [Doubt(*item) for item in open_checks.items()], [clip(line, 500) for line in lines])
-
-
-def _app_in_trouble(entry: Entry) -> bool:
-    if entry.kind == "app":
-        return entry.data.get("event") in ("never_ready", "exited")
-    return entry.kind == "step" and entry.data.get("outcome") in ("stalled", "unknown")

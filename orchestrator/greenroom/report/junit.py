@@ -24,7 +24,7 @@ def check_writable(file: Path) -> None:
                 file.open("ab").close()
         else:
             file.parent.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=file.resolve().parent).close()
+            tempfile.TemporaryFile(dir=file.parent).close()
 
 
 def write_junit(file: Path, receipt: Receipt, findings: Mapping[str, Findings], commands: Commands) -> None:

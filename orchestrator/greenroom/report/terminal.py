@@ -78,8 +78,9 @@ def _print_violation(console: Console, violation: Violation, *, timeline: bool) 
 def _print_doubt(console: Console, doubt: Doubt) -> None:
     console.line()
     say(console, plain("? ", "bold yellow"), doubt.reason, indent=2)
-    more = f"; and {len(doubt.checks) - 5} more" if len(doubt.checks) > 5 else ""
-    say(console, plain(f"Left open: {'; '.join(doubt.checks[:5])}{more}", "dim"), indent=4)
+    if doubt.checks:
+        more = f"; and {len(doubt.checks) - 5} more" if len(doubt.checks) > 5 else ""
+        say(console, plain(f"Left open: {'; '.join(doubt.checks[:5])}{more}", "dim"), indent=4)
 
 
 def _print_warnings(console: Console, runs: Sequence[RunRecord]) -> None:

@@ -1,5 +1,6 @@
 """Greenroom's own folder: the store, the home secret and, by default, receipts."""
 
+import errno
 import os
 import secrets
 from dataclasses import dataclass
@@ -34,6 +35,9 @@ class Home:
         """Make the home if it is not there, and return its secret."""
         try:
             self.path.mkdir(parents=True, exist_ok=True)
+            # SQLite opens a file that it cannot write, and would only say so once a run had been played.
+            if not all(os.access(path, os.W_OK) for path in (self.path, self.database) if path.exists()):
+                raise PermissionError(errno.EACCES, "it, or the store in it, is read-only")
             with locked(self.path):
                 self._keep_out_of_git()
                 return self._secret()
