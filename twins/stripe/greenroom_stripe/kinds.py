@@ -55,12 +55,7 @@ ACCOUNTS = Kind("stripe", "account")
 PRODUCTS = Kind("stripe", "product")
 PRICES = Kind("stripe", "price", indexes=_by("product", "lookup_key"))
 CUSTOMERS = Kind("stripe", "customer", indexes=_by("email"), links=_customer_links)
-PAYMENT_METHODS = Kind(
-    "stripe",
-    "payment_method",
-    indexes=_by("customer"),
-    links=lambda method, view: Links("party", (), _refs("customer", method["customer"]), _carried(method)),
-)
+PAYMENT_METHODS = Kind("stripe", "payment_method", indexes=_by("customer"), links=_case())
 BALANCE_ROWS = Kind(
     "stripe",
     "customer_balance_transaction",

@@ -5,7 +5,8 @@ import re
 
 from greenroom_core.wire import Request
 
-LIVE_KEY = r"sk_live_[A-Za-z0-9]+|rk_live_[A-Za-z0-9]+"
+# `sk_live_` or `rk_live_`. Within a word (`task_live_demo`, or after JSON's `\n`) it must have a real key's length.
+LIVE_KEY = r"k_live_(?<=[sr]k_live_)(?:(?<![A-Za-z].k_live_)[A-Za-z0-9]+|[A-Za-z0-9]{24,})"
 
 
 def presented(request: Request) -> str | None:
