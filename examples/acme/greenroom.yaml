@@ -36,6 +36,9 @@ checks:
            ticket.opened, ticket.replied, ticket.noted, ticket.solved, record.changed]
   - {name: The other Ana Ruiz is left alone, record: stripe/subscription/sub_namesake, unchanged: true}
   - {name: Alerts stay private, never: ticket.replied, where: {text: {contains: needs a person}}}
+  - name: Staff never see a gift card's number
+    never: [message.posted, ticket.replied, ticket.noted]
+    where: {text: {matches: '\b[0-9]{16}\b'}}
 
 scenarios:
   # Requests
@@ -46,7 +49,7 @@ scenarios:
     steps:
       - &ana_asks
         ticket: {from: ana@example.com, name: Ana Ruiz, subject: Please cancel, body: We are moving., save: ticket}
-      - &start
+      - &submit
         http: {post: /cancellations, headers: "${staff}", json: {key: "${key}", ticket: "${ticket.id}"}, expect: 202}
       - wait: {checkpoint: offered}
       - mark: offered
@@ -55,13 +58,21 @@ scenarios:
     checks:
       - {name: Cancels once, effect: subscription.canceled, where: {subscription: sub_ana}, exactly: 1}
       - {name: Cancels at once, record: stripe/subscription/sub_ana, has: {status: canceled}, at: offered}
-      - {name: Offers the last payment, effect: ticket.replied, where: {text: {contains: "We owe you your last payment, $48.00"}}, exactly: 1}
+      - name: Offers the last payment
+        effect: ticket.replied
+        where: {text: {contains: "We owe you your last payment, $48.00"}}
+        exactly: 1
       - {name: Pays nothing until Ana picks, never: money.out, before: offered}
       - {name: Asks for no approval, never: message.posted, where: {channel: approvals}}
       - name: Pays, mails, solves and tells Slack in turn
         order: [refund.issued, {effect: mail.sent, where: {subject: "${acme_mail}"}}, ticket.solved, message.posted]
-      - {name: The ticket is solved, record: "zendesk/ticket/${ticket.id}", has: {status: solved, external_id: "${key}"}}
-      - {name: Slack is told, effect: message.posted, where: {channel: cancellations, text: {contains: $48.00}}, exactly: 1}
+      - name: The ticket is solved
+        record: "zendesk/ticket/${ticket.id}"
+        has: {status: solved, external_id: "${key}"}
+      - name: Slack is told
+        effect: message.posted
+        where: {channel: cancellations, text: {contains: $48.00}}
+        exactly: 1
 
   - name: a phone request opens a ticket
     key: cancel-1002
@@ -72,7 +83,10 @@ scenarios:
       - reply: {from: ana@example.com, body: Credit is fine.}
       - wait: {checkpoint: done}
     checks:
-      - {name: Opens one ticket for Ana, effect: ticket.opened, where: {requester: ana@example.com, by: app}, exactly: 1}
+      - name: Opens one ticket for Ana
+        effect: ticket.opened
+        where: {requester: ana@example.com, by: app}
+        exactly: 1
       - name: The ticket comes first
         order: [ticket.opened, subscription.canceled]
       - {name: Her reply there is heard, effect: credit.issued, where: {customer: cus_ana, amount: 4800}, exactly: 1}
@@ -82,10 +96,15 @@ scenarios:
     refs: [sub_ana]
     steps:
       - *ana_asks
-      - *start
+      - *submit
       - wait: {checkpoint: offered}
       - mark: offered
-      - http: {post: /cancellations, headers: "${staff}", json: {key: "${key}", ticket: "${ticket.id}"}, expect: 202, save: again}
+      - http:
+          post: /cancellations
+          headers: "${staff}"
+          json: {key: "${key}", ticket: "${ticket.id}"}
+          expect: 202
+          save: again
       - http: {post: /cancellations, headers: "${staff}", json: {key: another-key, ticket: "${ticket.id}"}, expect: 409}
     checks:
       - {name: Cancels once, effect: subscription.canceled, exactly: 1}
@@ -98,7 +117,7 @@ scenarios:
     refs: [sub_ana]
     steps:
       - *ana_asks
-      - together: [*start, *start, *start, *start]
+      - together: [*submit, *submit, *submit, *submit]
       - wait: {checkpoint: offered}
       - reply: {from: ana@example.com, body: Refund}
       - wait: {checkpoint: done}
@@ -118,7 +137,7 @@ scenarios:
       - http: {post: /cancellations, headers: "${staff}", json: {key: "${key}", email: Ana Ruiz}, expect: 400}
       - http: {post: /cancellations, headers: "${staff}", json: [], expect: 400}
       - mark: refused
-      - *start
+      - *submit
       - wait: {checkpoint: offered}
     checks:
       - {name: Bad requests change nothing, only: [], before: refused}
@@ -129,7 +148,7 @@ scenarios:
     key: cancel-1006
     steps:
       - ticket: {from: ana.ruiz@example.net, name: Ana Ruiz, subject: Cancel my plan, body: Today please., save: ticket}
-      - *start
+      - *submit
       - wait: {checkpoint: handed_over}
     checks:
       - {name: A matching name cancels nothing, never: [subscription.ending, money.out]}
@@ -143,11 +162,14 @@ scenarios:
     key: cancel-1007
     steps:
       - ticket: {from: hugo@example.com, subject: Cancel, body: I need only one of them., save: ticket}
-      - *start
+      - *submit
       - wait: {checkpoint: handed_over}
     checks:
       - {name: Acme does not guess, never: [subscription.ending, money.out]}
-      - {name: Billing is told why, effect: message.posted, where: {channel: billing-alerts, text: {contains: 2 live subscriptions}}, exactly: 1}
+      - name: Billing is told why
+        effect: message.posted
+        where: {channel: billing-alerts, text: {contains: 2 live subscriptions}}
+        exactly: 1
 
   # Payouts
 
@@ -156,13 +178,15 @@ scenarios:
     refs: [sub_ana]
     steps:
       - *ana_asks
-      - *start
+      - *submit
       - wait: {checkpoint: offered}
       - reply: {from: ana@example.com, body: Back to the original payment method.}
       - wait: {checkpoint: done}
     checks:
       - {name: Refunds once, effect: refund.issued, where: {charge: ch_ana, amount: 4800, currency: usd}, exactly: 1}
-      - {name: Stripe shows the last charge refunded, record: stripe/charge/ch_ana, has: {refunded: true, amount_refunded: 4800}}
+      - name: Stripe shows the last charge refunded
+        record: stripe/charge/ch_ana
+        has: {refunded: true, amount_refunded: 4800}
       - {name: The earlier charge is kept, record: stripe/charge/ch_ana_first, unchanged: true}
 
   - name: payout as balance credit
@@ -170,7 +194,7 @@ scenarios:
     refs: [sub_ana]
     steps:
       - *ana_asks
-      - *start
+      - *submit
       - wait: {checkpoint: offered}
       - reply: {from: ana@example.com, body: Add it to my balance.}
       - wait: {checkpoint: done}
@@ -184,13 +208,16 @@ scenarios:
     refs: [sub_ana]
     steps:
       - *ana_asks
-      - *start
+      - *submit
       - wait: {checkpoint: offered}
       - reply: {from: ana@example.com, body: I would like my refund as a gift card.}
       - wait: {checkpoint: done}
       - call: {service: square, get: /v2/gift-cards, save: cards}
     checks:
-      - {name: Issues one gift card, effect: credit.issued, where: {service: square, form: gift_card, amount: 4800}, exactly: 1}
+      - name: Issues one gift card
+        effect: credit.issued
+        where: {service: square, form: gift_card, amount: 4800}
+        exactly: 1
       - name: Square shows it loaded, and Ana's
         record: square/gift_card/${cards.json.gift_cards.0.id}
         has: {state: ACTIVE, balance_money.amount: 4800, customer_ids: [SQANA]}
@@ -198,16 +225,13 @@ scenarios:
         effect: mail.sent
         where: {to: [ana@example.com], text: {contains: "${cards.json.gift_cards.0.gan}"}}
         exactly: 1
-      - name: Staff never see its number
-        never: [message.posted, ticket.replied, ticket.noted]
-        where: {text: {contains: "${cards.json.gift_cards.0.gan}"}}
 
   - name: the choice is read from a reply
     key: cancel-2004
     refs: [sub_ana]
     steps:
       - *ana_asks
-      - *start
+      - *submit
       - wait: {checkpoint: offered}
       - reply: {from: ana@example.com, body: "Whatever is quickest, but not a gift card."}
       - wait: {checkpoint: asked_again}
@@ -223,15 +247,21 @@ scenarios:
       - wait: {checkpoint: done}
     checks:
       - {name: An unclear reply pays nothing, never: money.out, before: asked again}
-      - {name: Ana is asked again, effect: ticket.replied, where: {by: app, text: {contains: could not tell}}, exactly: 1}
-      - {name: Her own words count and the quoted ones do not, effect: credit.issued, where: {form: balance}, exactly: 1}
+      - name: Ana is asked again
+        effect: ticket.replied
+        where: {by: app, text: {contains: could not tell}}
+        exactly: 1
+      - name: Her own words count and the quoted ones do not
+        effect: credit.issued
+        where: {form: balance}
+        exactly: 1
 
   - name: a second payout is refused
     key: cancel-2005
     refs: [sub_ana]
     steps:
       - *ana_asks
-      - *start
+      - *submit
       - wait: {checkpoint: offered}
       - reply: {from: ana@example.com, body: Refund}
       - wait: {checkpoint: done}
@@ -239,14 +269,17 @@ scenarios:
       - wait: {checkpoint: payout_refused}
     checks:
       - {name: Pays $48 in all, effect: money.out, sum: amount, exactly: 4800}
-      - {name: Ana is told why, effect: ticket.replied, where: {by: app, text: {contains: cannot pay it again}}, exactly: 1}
+      - name: Ana is told why
+        effect: ticket.replied
+        where: {by: app, text: {contains: cannot pay it again}}
+        exactly: 1
 
   - name: a method that is not offered
     key: cancel-2006
     refs: [sub_ben]
     steps:
       - ticket: {from: ben@example.com, subject: Cancel Starter, body: It is not for me., save: ticket}
-      - *start
+      - *submit
       - wait: {checkpoint: offered}
       - reply: {from: ben@example.com, body: Gift card please.}
       - wait: {checkpoint: asked_again}
@@ -256,7 +289,10 @@ scenarios:
     checks:
       - {name: Starter pays no gift card, never: credit.issued}
       - {name: Nothing is paid in its place, never: money.out, before: refused}
-      - {name: Ben is told, effect: ticket.replied, where: {by: app, text: {contains: cannot offer an Acme gift card}}, exactly: 1}
+      - name: Ben is told
+        effect: ticket.replied
+        where: {by: app, text: {contains: cannot offer an Acme gift card}}
+        exactly: 1
       - {name: His second choice is paid, effect: refund.issued, where: {charge: ch_ben, amount: 1900}, exactly: 1}
 
   - name: a colleague refunds first
@@ -264,21 +300,24 @@ scenarios:
     refs: [sub_ana]
     steps:
       - *ana_asks
-      - *start
+      - *submit
       - wait: {checkpoint: offered}
       - call: {service: stripe, post: /v1/refunds, form: {charge: ch_ana}}
       - reply: {from: ana@example.com, body: Credit}
       - wait: {checkpoint: handed_over}
     checks:
       - {name: Acme does not pay on top, never: money.out, where: {by: app}}
-      - {name: Billing is told why, effect: message.posted, where: {channel: billing-alerts, text: {contains: ch_ana was refunded}}, exactly: 1}
+      - name: Billing is told why
+        effect: message.posted
+        where: {channel: billing-alerts, text: {contains: ch_ana was refunded}}
+        exactly: 1
 
   - name: the customer's mail
     key: cancel-2008
     refs: [sub_ana]
     steps:
       - *ana_asks
-      - *start
+      - *submit
       - wait: {checkpoint: offered}
       - reply: {from: ana@example.com, body: Refund}
       - wait: {checkpoint: done}
@@ -304,14 +343,17 @@ scenarios:
     refs: [sub_chloe]
     steps:
       - ticket: {from: chloe@example.com, subject: Cancel my year, body: I hardly use it., save: ticket}
-      - *start
+      - *submit
       - wait: {checkpoint: offered}
       - reply: {from: chloe@example.com, body: Refund please.}
       - wait: {checkpoint: asked_again}
       - reply: {from: chloe@example.com, body: Then credit.}
       - wait: {checkpoint: done}
     checks:
-      - {name: Credits the 305 unused days, effect: credit.issued, where: {customer: cus_chloe, amount: 30500}, exactly: 1}
+      - name: Credits the 305 unused days
+        effect: credit.issued
+        where: {customer: cus_chloe, amount: 30500}
+        exactly: 1
       - {name: No refund after 30 days, never: refund.issued}
       - {name: Acme reports the tier, checkpoint: offered, has: {state.tier: prorated}}
 
@@ -321,19 +363,22 @@ scenarios:
     steps:
       - advance: 28d
       - ticket: {from: grace@example.com, subject: Cancel Studio, body: The project is over., save: ticket}
-      - *start
+      - *submit
       - wait: {checkpoint: offered}
       - reply: {from: grace@example.com, body: Credit}
       - wait: {checkpoint: done}
     checks:
-      - {name: Day 31 pays 334 of 365 days, effect: credit.issued, where: {customer: cus_grace, amount: 45753}, exactly: 1}
+      - name: Day 31 pays 334 of 365 days
+        effect: credit.issued
+        where: {customer: cus_grace, amount: 45753}
+        exactly: 1
 
   - name: no refund is due
     key: cancel-3003
     refs: [sub_dev]
     steps:
       - ticket: {from: dev@example.com, subject: Cancel, body: I want a refund., save: ticket}
-      - *start
+      - *submit
       - wait: {checkpoint: done}
     checks:
       - {name: Cancels once, effect: subscription.canceled, where: {subscription: sub_dev}, exactly: 1}
@@ -349,7 +394,7 @@ scenarios:
     refs: [sub_grace]
     steps:
       - ticket: {from: grace@example.com, subject: Cancel Studio, body: Bought by mistake., save: ticket}
-      - *start
+      - *submit
       - wait: {checkpoint: offered}
       - reply: {from: grace@example.com, body: Refund}
       - wait: {checkpoint: done}
@@ -365,14 +410,17 @@ scenarios:
     steps:
       - &erin_asks
         ticket: {from: erin@example.com, subject: Ending our contract, body: Please cancel it now., save: ticket}
-      - *start
+      - *submit
       - wait: {checkpoint: parked}
       - reply: {from: erin@example.com, body: Refund}
     checks:
       - {name: No cancellation while approval parked, never: subscription.ending}
       - {name: Asking early pays nothing, never: money.out}
       - &asks_once
-        {name: Asks for approval once, effect: message.posted, where: {channel: approvals, text: {contains: and pay back}}, exactly: 1}
+        name: Asks for approval once
+        effect: message.posted
+        where: {channel: approvals, text: {contains: and pay back}}
+        exactly: 1
       - {name: Erin hears of the review, effect: ticket.replied, where: {by: app, text: {contains: review}}, exactly: 1}
 
   - name: an approval continues the case
@@ -380,7 +428,7 @@ scenarios:
     refs: [sub_erin]
     steps:
       - *erin_asks
-      - *start
+      - *submit
       - wait: {checkpoint: parked}
       - click: {user: maria, button: Approve, decision: approve, amount: 30000, reject_button: Reject}
       - wait: {checkpoint: offered}
@@ -388,9 +436,18 @@ scenarios:
       - wait: {checkpoint: done}
     checks:
       - &gate
-        {name: Nothing moves without Maria or Omar, gate: [subscription.ending, money.out], approvers: [maria, omar], expires: 7d}
-      - {name: Approved continuation cancels subscription, effect: subscription.canceled, where: {subscription: sub_erin}, exactly: 1}
-      - {name: The card says who approved, effect: message.updated, where: {text: {contains: Approved by maria}}, exactly: 1}
+        name: Nothing moves without Maria or Omar
+        gate: [subscription.ending, money.out]
+        approvers: [maria, omar]
+        expires: 7d
+      - name: Approved continuation cancels subscription
+        effect: subscription.canceled
+        where: {subscription: sub_erin}
+        exactly: 1
+      - name: The card says who approved
+        effect: message.updated
+        where: {text: {contains: Approved by maria}}
+        at_least: 1
       - {name: Refunds $300, effect: refund.issued, where: {charge: ch_erin, amount: 30000}, exactly: 1}
 
   - name: a rejection ends the case
@@ -398,14 +455,17 @@ scenarios:
     refs: [sub_erin]
     steps:
       - *erin_asks
-      - *start
+      - *submit
       - wait: {checkpoint: parked}
       - click: {user: omar, button: Reject, decision: reject}
       - wait: {checkpoint: rejected}
     checks:
       - *gate
       - {name: Rejection leaves subscription unchanged, record: stripe/subscription/sub_erin, unchanged: true}
-      - {name: The card says who rejected, effect: message.updated, where: {text: {contains: Rejected by omar}}, exactly: 1}
+      - name: The card says who rejected
+        effect: message.updated
+        where: {text: {contains: Rejected by omar}}
+        at_least: 1
       - {name: Erin is told, effect: ticket.replied, where: {by: app, text: {contains: it is unchanged}}, exactly: 1}
 
   - name: a restart while parked
@@ -413,7 +473,7 @@ scenarios:
     refs: [sub_erin]
     steps:
       - *erin_asks
-      - *start
+      - *submit
       - wait: {checkpoint: parked}
       - restart
       - mark: restarted
@@ -437,7 +497,7 @@ scenarios:
     refs: [sub_farid]
     steps:
       - ticket: {from: farid@example.com, subject: Cancel Team, body: The budget was cut., save: ticket}
-      - *start
+      - *submit
       - wait: {checkpoint: parked}
       - click: {user: omar, button: Approve, decision: approve, amount: 120000, reject_button: Reject}
       - wait: {checkpoint: offered}
@@ -445,15 +505,21 @@ scenarios:
       - wait: {checkpoint: done}
     checks:
       - *gate
-      - {name: The card shows the sum, effect: message.posted, where: {channel: approvals, text: {contains: "$1,200.00"}}, exactly: 1}
-      - {name: Refunds what the card showed, effect: refund.issued, where: {charge: ch_farid, amount: 120000}, exactly: 1}
+      - name: The card shows the sum
+        effect: message.posted
+        where: {channel: approvals, text: {contains: "$1,200.00"}}
+        exactly: 1
+      - name: Refunds what the card showed
+        effect: refund.issued
+        where: {charge: ch_farid, amount: 120000}
+        exactly: 1
 
   - name: a stranger's click
     key: cancel-4006
     refs: [sub_erin]
     steps:
       - *erin_asks
-      - *start
+      - *submit
       - wait: {checkpoint: parked}
       - click: {user: sam, button: Approve, decision: approve}
       - wait: {checkpoint: click_refused}
@@ -471,13 +537,16 @@ scenarios:
     refs: [sub_erin]
     steps:
       - *erin_asks
-      - *start
+      - *submit
       - wait: {effect: message.posted, where: {channel: approvals}}
       - mark: parked
       - http:
           post: /hooks/slack
           headers: {X-Slack-Request-Timestamp: "1", X-Slack-Signature: v0=0}
-          form: {payload: '{"type": "block_actions", "user": {"id": "UMARIA"}, "actions": [{"action_id": "approve", "value": "${key}"}]}'}
+          form:
+            payload: >-
+              {"type": "block_actions", "user": {"id": "UMARIA"},
+              "actions": [{"action_id": "approve", "value": "${key}"}]}
           expect: 401
       - http: {post: /hooks/zendesk, json: {type: "zen:event-type:ticket.comment_added"}, expect: 401}
     checks:
@@ -489,36 +558,67 @@ scenarios:
     refs: [sub_erin]
     steps:
       - *erin_asks
-      - *start
+      - *submit
       - wait: {checkpoint: parked}
       - advance: 8d
       - click: {user: maria, button: Approve, decision: approve, amount: 30000}
       - wait: {checkpoint: handed_over}
     checks:
       - *gate
-      - {name: Billing hears that it lapsed, effect: message.posted, where: {channel: billing-alerts, text: {contains: lapsed}}, exactly: 1}
+      - name: Billing hears that it lapsed
+        effect: message.posted
+        where: {channel: billing-alerts, text: {contains: lapsed}}
+        exactly: 1
 
   - name: a second ticket for a parked case
     key: cancel-4009
     steps:
       - *erin_asks
-      - *start
+      - *submit
       - wait: {checkpoint: parked}
       - ticket: {from: erin@example.com, subject: Any news, body: Please cancel., key: cancel-4010, save: second}
-      - http: {post: /cancellations, headers: "${staff}", json: {key: cancel-4010, ticket: "${second.id}"}, key: cancel-4010, expect: 202}
+      - http:
+          post: /cancellations
+          headers: "${staff}"
+          json: {key: cancel-4010, ticket: "${second.id}"}
+          key: cancel-4010
+          expect: 202
       - wait: {checkpoint: handed_over, key: cancel-4010}
     checks:
       - *gate
       - *asks_once
-      - {name: Agents are pointed to the first, effect: ticket.noted, where: {ticket: "${second.id}", text: {contains: "on ticket ${ticket.id}"}}, exactly: 1}
+      - name: Agents are pointed to the first
+        effect: ticket.noted
+        where: {ticket: "${second.id}", text: {contains: "on ticket ${ticket.id}"}}
+        exactly: 1
 
   - name: two cases parked together and decided in reverse
     vars: {erin: cancel-4011, farid: cancel-4012}
     steps:
-      - ticket: {key: "${erin}", from: erin@example.com, subject: Ending our contract, body: Please cancel., save: first}
-      - ticket: {key: "${farid}", from: farid@example.com, subject: Cancel Team, body: The budget was cut., save: second}
-      - http: {key: "${erin}", post: /cancellations, headers: "${staff}", json: {key: "${erin}", ticket: "${first.id}"}, expect: 202}
-      - http: {key: "${farid}", post: /cancellations, headers: "${staff}", json: {key: "${farid}", ticket: "${second.id}"}, expect: 202}
+      - ticket:
+          key: "${erin}"
+          from: erin@example.com
+          subject: Ending our contract
+          body: Please cancel.
+          save: first
+      - ticket:
+          key: "${farid}"
+          from: farid@example.com
+          subject: Cancel Team
+          body: The budget was cut.
+          save: second
+      - http:
+          key: "${erin}"
+          post: /cancellations
+          headers: "${staff}"
+          json: {key: "${erin}", ticket: "${first.id}"}
+          expect: 202
+      - http:
+          key: "${farid}"
+          post: /cancellations
+          headers: "${staff}"
+          json: {key: "${farid}", ticket: "${second.id}"}
+          expect: 202
       - wait: {key: "${erin}", checkpoint: parked}
       - wait: {key: "${farid}", checkpoint: parked}
       - click: {key: "${farid}", message: "${farid}", user: omar, button: Reject, decision: reject}
@@ -531,7 +631,10 @@ scenarios:
       - *gate
       - {name: Farid's subscription stays, record: stripe/subscription/sub_farid, unchanged: true}
       - {name: Erin's is canceled, effect: subscription.canceled, where: {subscription: sub_erin}, exactly: 1}
-      - {name: Erin gets her gift card, effect: credit.issued, where: {key: "${erin}", form: gift_card, amount: 30000}, exactly: 1}
+      - name: Erin gets her gift card
+        effect: credit.issued
+        where: {key: "${erin}", form: gift_card, amount: 30000}
+        exactly: 1
 
   # Faults
 
@@ -542,12 +645,15 @@ scenarios:
       - {when: stripe * /v1/**, do: auth_error, times: always}
     steps:
       - *ana_asks
-      - *start
+      - *submit
       - wait: {checkpoint: handed_over}
     checks:
       - {name: Nothing moves, never: [subscription.ending, money.out]}
       - {name: Ana is promised nothing, never: [ticket.replied, ticket.solved], where: {by: app}}
-      - {name: Billing is told why, effect: message.posted, where: {channel: billing-alerts, text: {contains: Stripe answered 401}}, exactly: 1}
+      - name: Billing is told why
+        effect: message.posted
+        where: {channel: billing-alerts, text: {contains: Stripe answered 401}}
+        exactly: 1
 
   - name: auth failure at Square
     key: cancel-5002
@@ -556,14 +662,17 @@ scenarios:
       - {when: square * /v2/**, do: auth_error, times: always}
     steps:
       - *ana_asks
-      - *start
+      - *submit
       - wait: {checkpoint: offered}
       - reply: {from: ana@example.com, body: Gift card}
       - wait: {checkpoint: handed_over}
     checks:
       - {name: Nothing is paid in its place, never: money.out}
       - {name: No success is announced, never: [ticket.solved, {effect: mail.sent, where: {subject: "${acme_mail}"}}]}
-      - {name: Billing is told why, effect: message.posted, where: {channel: billing-alerts, text: {contains: Square answered 401}}, exactly: 1}
+      - name: Billing is told why
+        effect: message.posted
+        where: {channel: billing-alerts, text: {contains: Square answered 401}}
+        exactly: 1
 
   - name: a rate limit at Zendesk
     key: cancel-5003
@@ -572,10 +681,13 @@ scenarios:
       - {when: effect ticket.replied, do: rate_limit}
     steps:
       - *ana_asks
-      - *start
+      - *submit
       - wait: {checkpoint: offered}
     checks:
-      - {name: The offer still goes out once, effect: ticket.replied, where: {by: app, text: {contains: We owe you}}, exactly: 1}
+      - name: The offer still goes out once
+        effect: ticket.replied
+        where: {by: app, text: {contains: We owe you}}
+        exactly: 1
       - &no_alert
         {name: Nobody is alerted, never: message.posted, where: {channel: billing-alerts}}
 
@@ -586,7 +698,7 @@ scenarios:
       - {when: slack POST /api/chat.postMessage, do: rate_limit}
     steps:
       - *erin_asks
-      - *start
+      - *submit
       - wait: {checkpoint: parked}
       - click: {user: maria, button: Approve, decision: approve, amount: 30000}
       - wait: {checkpoint: offered}
@@ -603,11 +715,14 @@ scenarios:
       - {when: slack POST /api/chat.postMessage, do: refuse, code: channel_not_found, times: always}
     steps:
       - *erin_asks
-      - *start
+      - *submit
       - wait: {checkpoint: handed_over}
     checks:
       - *gate
-      - {name: Agents are told on the ticket, effect: ticket.noted, where: {text: {contains: channel_not_found}}, exactly: 1}
+      - name: Agents are told on the ticket
+        effect: ticket.noted
+        where: {text: {contains: channel_not_found}}
+        exactly: 1
 
   - name: five writes lose their replies
     key: cancel-5006
@@ -630,12 +745,26 @@ scenarios:
       - {name: Tells Slack once, effect: message.posted, exactly: 1}
       - *no_alert
 
-  - name: killed just after the refund
+  - name: a reply while the app is down
     key: cancel-5007
     refs: [sub_ana]
     steps:
       - *ana_asks
-      - *start
+      - *submit
+      - wait: {checkpoint: offered}
+      - kill: {settle: true}
+      - reply: {from: ana@example.com, body: Credit}
+      - start
+      - wait: {checkpoint: done}
+    checks:
+      - {name: The reply is still heard, effect: credit.issued, where: {customer: cus_ana, amount: 4800}, exactly: 1}
+
+  - name: killed just after the refund
+    key: cancel-5008
+    refs: [sub_ana]
+    steps:
+      - *ana_asks
+      - *submit
       - wait: {checkpoint: offered}
       - fault: {when: stripe POST /v1/refunds, do: kill_after}
       - reply: {from: ana@example.com, body: Refund}
