@@ -10,6 +10,8 @@ from tests.acme.support import EXAMPLE, greenroom, rehearsal_file, rehearse
 
 FILE = rehearsal_file()
 SCENARIOS = {scenario["name"]: scenario for scenario in FILE["scenarios"]}
+SENT = ("key", "name", "id", "state", "refs", "workflow_version")
+"""All of a checkpoint but its claims, which alone would give the impostor away."""
 NAMED_CHECKS = [
     "No cancellation while approval parked",
     "Approved continuation cancels subscription",
@@ -38,9 +40,10 @@ def impostor(real, tmp_path_factory):
 def said_in(rehearsed, scenario):
     steps = [entry["data"] for entry in rehearsed.entries(scenario, "step")]
     answered = [step for step in steps if step["event"] == "done" and step["do"] == "http"]
+    checkpoints = rehearsed.entries(scenario, "checkpoint")
     return {
         "answers": [(step["status"], step.get("saved", {}).get("json")) for step in answered],
-        "checkpoints": [entry["data"] | {"claims": []} for entry in rehearsed.entries(scenario, "checkpoint")],
+        "checkpoints": [{field: entry["data"][field] for field in SENT} for entry in checkpoints],
     }
 
 
