@@ -28,6 +28,14 @@ def test_a_violation_shows_expected_recorded_and_its_timeline(mixed):
     assert "POST /v1/refunds → 200" in out
 
 
+def test_harm_comes_before_stalls_and_a_stretch_of_timeline_shows_once(tmp_path):
+    credit = {"name": "Credits", "effect": "credit.issued", "exactly": 1}
+    checks = [credit, ONCE, ONCE | {"name": "Again"}]
+    out = greenroom(write_rehearsal(tmp_path, scenario("twice", "refund refund", checks=checks)), "run").out
+    assert re.findall(r"^  ✗ (\w+)", out, re.MULTILINE) == ["Refunds", "Again", "Credits"]
+    assert out.split("✗ Credits")[0].count("POST /v1/refunds") == 2
+
+
 def test_users_text_stays_text(mixed):
     assert "[bold]x[/bold] \\x1b[2J" in mixed.result.out
     assert "\x1b" not in mixed.result.out

@@ -1,7 +1,8 @@
 """receipt.html: one file that needs no network and runs no script."""
 
+import json
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import jinja2
@@ -54,6 +55,6 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters.update(count=count, tally=tally, json=lambda value: orjson.dumps(value).decode())
+    environment.filters.update(count=count, tally=tally, json=partial(json.dumps, ensure_ascii=False))
     environment.tests["gap"] = lambda row: isinstance(row, Gap)
     return environment

@@ -35,11 +35,10 @@ class Findings:
 
 
 def findings(entries: Sequence[Entry], judgement: Judgement, output: str) -> Findings:
-    violations = [
-        Violation(check, excerpt(entries, judgement.keys, check.evidence))
-        for check in judgement.checks
-        if check.verdict == "violated"
-    ]
+    violated = [check for check in judgement.checks if check.verdict == "violated"]
+    # Causes before their consequences: harm, then the step that stalled, then all that was left undone.
+    violated.sort(key=lambda check: (check.failure != "harm", "built_in" not in check.definition))
+    violations = [Violation(check, excerpt(entries, judgement.keys, check.evidence)) for check in violated]
     lines = printable_lines(output)[-OUTPUT_LINES:] if output.strip() and _output_helps(entries, judgement) else []
     return Findings(violations, _doubts(judgement), [clip(line, 500) for line in lines])
 

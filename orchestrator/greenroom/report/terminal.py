@@ -44,12 +44,21 @@ def print_report(
 
 
 def print_findings(console: Console, findings: Findings, commands: Mapping[str, str]) -> None:
-    shown: list[Sequence[Moment | Gap]] = []
+    shown: set[int] = set()
     for violation in findings.violations:
-        _print_violation(console, violation, timeline=violation.timeline not in shown)
-        shown.append(violation.timeline)
-    for doubt in findings.doubts:
-        _print_doubt(console, doubt)
+        seqs = {row.seq for row in violation.timeline if isinstance(row, Moment)}
+        _print_violation(console, violation, timeline=not seqs <= shown)
+        shown |= seqs
+    if not findings.violations:
+        for doubt in findings.doubts:
+            _print_doubt(console, doubt)
+    elif open_checks := sum(len(doubt.checks) for doubt in findings.doubts):
+        console.line()
+        say(
+            console,
+            plain(f"? {count(open_checks, 'more check')} could not be judged. The receipt says why.", "dim"),
+            indent=2,
+        )
     if findings.output:
         console.line()
         say(console, plain("The app's last output:", "dim"), indent=2)
