@@ -4,6 +4,8 @@ import asyncio
 from dataclasses import replace
 from typing import Any
 
+import orjson
+
 from greenroom_core.errors import Unsupported
 from greenroom_core.jsonbody import json_or_text
 from greenroom_core.records import Actor
@@ -44,8 +46,11 @@ class Exchange:
     async def answer(self) -> Response | None:
         """What the app gets for its call, faults and all. None is a closed connection."""
         with self._tenant.working():
-            self._tenant.traffic.tried(self._target)
+            ask = (self._target, orjson.dumps(self._call.params, option=orjson.OPT_SORT_KEYS))
+            self._tenant.traffic.tried(ask)
             fired = self._tenant.faults.fire(self._request, self._call, self._foreseen_effects)
+            if fired is not None:  # even a slow call is owed one: the app may have given up on it
+                self._tenant.traffic.owe_retry(ask, fired.seq)
         response = self.perform() if fired is None else await self._suffer(fired)
         await self._tenant.stored()
         return response
@@ -58,7 +63,6 @@ class Exchange:
             await asyncio.sleep(fired.spec.hold)
         if behaviour.answered:
             return self.perform()
-        self._tenant.traffic.owe_retry(self._target, fired.seq)
         with self._tenant.working():
             trouble = Trouble(behaviour.error, fired.spec.code or "") if behaviour.error else None
             error = self._twin.trouble(self._request, trouble) if trouble else None

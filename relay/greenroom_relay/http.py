@@ -22,18 +22,20 @@ class HttpListener:
 
     async def __call__(self, incoming: web.BaseRequest) -> web.StreamResponse:
         try:
-            response = await self._answer(incoming)
+            if (response := await self._answer(incoming)) is not None:
+                return _to_wire(response)
         except Closed:
-            response = _error(503, "This run has ended.")
+            return _to_wire(_error(503, "This run has ended."))
         except (HttpProcessingError, web.RequestPayloadError):
-            response = _error(400, "The request's body cannot be read.")
+            return _to_wire(_error(400, "The request's body cannot be read."))
         except ConnectionError:
-            response = None
-        if response is None:
-            if incoming.transport is not None:
-                incoming.transport.abort()
-            return web.Response()
-        return _to_wire(response)
+            pass
+        except Exception as error:  # left off the record, Greenroom's failure would be judged as the app's
+            if self._directory.default is not None:
+                self._directory.default.halt(error)
+        if incoming.transport is not None:
+            incoming.transport.abort()
+        return web.Response()
 
     async def _answer(self, incoming: web.BaseRequest) -> Response | None:
         default = self._directory.default

@@ -22,6 +22,16 @@ _server_log = logging.getLogger("greenroom.relay.http")
 _server_log.addHandler(logging.NullHandler())
 
 
+async def _send_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """aiohttp silently repeats a GET, PUT or DELETE after these errors, and the app would be blamed for both."""
+    try:
+        return await send(request)
+    except aiohttp.ClientConnectorError:
+        raise
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+        raise aiohttp.ClientConnectionError(str(error)) from error
+
+
 class Relay:
     """Listens on free ports of the loopback address for as long as its `async with` block lasts."""
 
@@ -42,6 +52,7 @@ class Relay:
                     connector=aiohttp.TCPConnector(force_close=True, limit=0),
                     cookie_jar=aiohttp.DummyCookieJar(),
                     timeout=aiohttp.ClientTimeout(),
+                    middlewares=[_send_once],
                 )
             )
             self._stack = stack.pop_all()

@@ -10,6 +10,9 @@ from greenroom_core.wire import Response
 Target = tuple[str, str, str]
 """A call's service, method and path."""
 
+Ask = tuple[Target, bytes]
+"""A call's target and parameters, which its retry shares. An idempotency key is left out: a faulty retry changes it."""
+
 
 class Traffic:
     def __init__(self) -> None:
@@ -17,7 +20,7 @@ class Traffic:
         self.pulses = 0
         """Counts activity that makes no entry, such as the commands of a mail under way."""
         self._answers: set[int] = set()
-        self._owed: dict[Target, int] = {}
+        self._owed: dict[Ask, int] = {}
 
     @contextmanager
     def call(self) -> Iterator[None]:
@@ -40,12 +43,12 @@ class Traffic:
         """Whether a fault hit a call that the app has not tried again."""
         return bool(self._owed)
 
-    def owe_retry(self, target: Target, fault: int) -> None:
-        self._owed[target] = fault
+    def owe_retry(self, ask: Ask, fault: int) -> None:
+        self._owed[ask] = fault
 
-    def tried(self, target: Target) -> None:
-        self._owed.pop(target, None)
+    def tried(self, ask: Ask) -> None:
+        self._owed.pop(ask, None)
 
     def forgive(self, before: int) -> None:
         """Expect no retry for the faults recorded before that entry."""
-        self._owed = {target: fault for target, fault in self._owed.items() if fault >= before}
+        self._owed = {ask: fault for ask, fault in self._owed.items() if fault >= before}

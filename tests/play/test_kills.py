@@ -131,3 +131,22 @@ async def test_a_run_has_a_cap_on_its_wall_time(rehearse, monkeypatch):
     monkeypatch.setattr(runner, "MAX_SECONDS", 1)
     run = await rehearse("checkpoint('up')\nwork_for(600)", checks=[NO_REFUND])
     assert (run.verdict, run.of("step", event="halt")[0].data["cap"]) == ("inconclusive", "seconds"), run
+
+
+async def test_a_click_on_an_app_that_is_still_starting_is_repeated(rehearse):
+    source = "first_time('start') or (ask('k1'), time.sleep(0.3))\nserve(slack=lambda _: refund())"
+    steps = [{"together": ["restart", {"click": {"user": "maria", "button": "Approve"}}]}]
+    run = await rehearse(source, app=SLACK, steps=steps, checks=[ONE_REFUND])
+    assert run.verdict == "held", run
+
+
+async def test_a_recover_step_that_is_not_met_is_a_stall(rehearse):
+    recover = [{"wait": {"checkpoint": "swept"}}]
+    run = await rehearse("serve()", recover=recover, steps=[GO, "restart"], checks=[NO_REFUND])
+    assert run.violated == {COMPLETES: "stall"}, run
+
+
+async def test_a_restart_keeps_to_its_timeout(rehearse):
+    source = "first_time('start') or time.sleep(600)\nserve()"
+    run = await rehearse(source, steps=[GO, {"restart": {"timeout": "200ms"}}], checks=[NO_REFUND])
+    assert (run.verdict, run.of("app", event="never_ready")) == ("inconclusive", []), run

@@ -1,7 +1,10 @@
 """When the runner takes the app for quiet. The apps sleep and spin here because that is the behaviour under test."""
 
+import pytest
+
 from greenroom.play import watch
-from tests.play.stagehand import COMPLETES, NO_REFUND, ONE_REFUND
+from greenroom.play.app import launch
+from tests.play.stagehand import COMPLETES, NO_REFUND, ONE_REFUND, SEED
 
 GO = {"http": {"post": "/go"}}
 
@@ -113,3 +116,56 @@ async def test_a_button_that_never_comes_is_a_stall(rehearse):
     run = await rehearse("serve()", app={"webhooks": {"slack": "/slack"}}, steps=steps, checks=[NO_REFUND])
     assert run.violated == {COMPLETES: "stall"}, run
     assert "Approve" in run.checks[COMPLETES].reason
+
+
+@pytest.mark.parametrize(
+    ("fault", "meanwhile", "steps"),
+    [
+        ({"do": "lose_reply"}, "refund(charge='ch_bob')", [GO]),
+        ({"do": "lose_reply"}, "pass", [GO, {"wait": {"effect": "refund.issued"}}]),
+        ({"do": "slow", "hold": "200ms"}, "pass", [GO]),
+    ],
+    ids=["another call to the route", "a wait for the call's own effect", "a slow answer that came too late"],
+)
+async def test_these_do_not_stand_in_for_a_retry(rehearse, fault, meanwhile, steps):
+    source = f"""
+        import socket
+        def pay():
+            socket.setdefaulttimeout(0.1)
+            try:
+                refund()
+            except OSError:
+                later(0.8, refund)
+            socket.setdefaulttimeout(None)
+            {meanwhile}
+        serve(go=lambda _: pay())
+    """
+    faults = [{"when": "effect refund.issued"} | fault]
+    check = {"name": "once", "effect": "refund.issued", "where": {"charge": "ch_ana"}, "at_most": 1}
+    run = await rehearse(source, app={"patience": "20s"}, faults=faults, steps=steps, checks=[check])
+    assert run.violated == {"once": "harm"}, run
+
+
+@pytest.mark.parametrize("steps", [[], [{"start": {"command": "true"}}]])
+async def test_what_a_job_leaves_in_the_background_is_watched(rehearse, steps):
+    source = "os.fork() or (time.sleep(0.6), refund())"
+    run = await rehearse(source, app={"patience": "20s"}, steps=steps, checks=[NO_REFUND])
+    assert run.violated == {"no refund": "harm"}, run
+
+
+async def test_a_job_whose_keeper_is_slow_to_start_is_not_yet_quiet(rehearse, tmp_path, monkeypatch):
+    starved = tmp_path / "starved_keeper.py"
+    starved.write_text("import time\nwhile time.process_time() < 0.5: pass\n" + launch.KEEPER.read_text())
+    monkeypatch.setattr(launch, "KEEPER", starved)
+    run = await rehearse("refund()", steps=[{"mark": "later"}], checks=[NO_REFUND | {"before": "later"}])
+    assert run.violated == {"no refund": "harm"}, run
+
+
+async def test_a_timer_about_to_fire_is_awaited_after_a_job_has_exited(rehearse):
+    stripe = SEED["stripe"]
+    daily = stripe["prices"][0] | {"recurring": {"interval": "day"}}
+    ending = stripe["subscriptions"][0] | {"created": "-86397s", "cancel_at_period_end": True}
+    seed = {"stripe": stripe | {"prices": [daily], "subscriptions": [ending]}}
+    check = {"name": "ends", "effect": "subscription.canceled", "exactly": 1}
+    run = await rehearse("checkpoint('ran')", app={"patience": "20s"}, seed=seed, checks=[check])
+    assert run.verdict == "held", run

@@ -1,6 +1,9 @@
 import pytest
+import uvloop
 
-from tests.play.stagehand import COMPLETES, NO_REFUND, ONE_REFUND
+from greenroom_relay.http import HttpListener
+from tests.play import stagehand
+from tests.play.stagehand import COMPLETES, NO_REFUND, ONE_REFUND, PYTHON
 
 GO = {"http": {"post": "/go"}}
 PINNED = {"clock": "2026-03-21T00:00:00Z"}
@@ -180,3 +183,31 @@ async def test_a_claim_that_cannot_be_read_is_refused_and_is_no_pass(rehearse):
     run = await rehearse("print(checkpoint('done', claims=[{'effect': 'refund.isued'}]))\ncancel()", checks=[NO_REFUND])
     assert "Did you mean 'refund.issued'" in run.output
     assert any("refund.isued" in warning for warning in run.warnings)
+
+
+@pytest.mark.parametrize("method", ["get", "put", "delete"])
+async def test_a_request_that_the_app_breaks_off_is_sent_only_once(rehearse, method):
+    source = """
+        BaseHTTPRequestHandler.do_PUT = BaseHTTPRequestHandler.do_DELETE = lambda self: self.answer()
+        serve(go=lambda _: (refund(), 1 / 0))
+    """
+    run = await rehearse(source, steps=[{"http": {method: "/go", "optional": True}}], checks=[ONE_REFUND])
+    assert run.verdict == "held", run
+
+
+async def test_an_optional_together_excuses_its_steps(rehearse):
+    together = {"steps": [{"wait": {"checkpoint": "never"}}], "optional": True}
+    run = await rehearse("refund()", steps=[{"together": together}], checks=[ONE_REFUND])
+    assert (run.verdict, len(run.of("step", outcome="skipped"))) == ("held", 2), run
+
+
+def test_the_app_can_open_its_output_by_name_under_uvloop(tmp_path):
+    app = {"command": f"echo out > /dev/stdout && echo err > /dev/stderr && {PYTHON} app.py"}
+    run = uvloop.run(stagehand.rehearse(tmp_path, "refund()", app=app, checks=[ONE_REFUND]))
+    assert (run.verdict, run.output) == ("held", "out\nerr\n"), run
+
+
+async def test_a_failure_of_the_listeners_own_is_not_blamed_on_the_app(rehearse, monkeypatch):
+    monkeypatch.setattr(HttpListener, "_door", lambda *_: 1 / 0)
+    run = await rehearse("checkpoint('up')\nrefund()", checks=[ONE_REFUND])
+    assert (run.verdict, len(run.of("step", event="halt"))) == ("inconclusive", 1), run

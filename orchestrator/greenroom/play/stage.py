@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from greenroom.play.app.life import AppLife, Unplayable
 from greenroom.play.file.plan import Scenario
-from greenroom.play.outcomes import Outcome, StepFailed, Unknown
+from greenroom.play.outcomes import Outcome, Stalled, StepFailed, Unknown
 from greenroom.play.watch import Watch
 from greenroom_relay.pump import Pump
 from greenroom_relay.relay import Relay
@@ -55,6 +55,8 @@ class Stage:
         while self.reviving():
             await asyncio.wait([task for task in (self._killing, self._revival) if task is not None])
         if self.stopped.is_set():
+            if self.failure == "stalled":
+                raise Stalled("The app did not recover from its restart.")
             raise Unknown("The app could not be started or killed.")
 
     def kill(self, by: Literal["step", "fault"], cause: int) -> None:
@@ -107,7 +109,7 @@ class Stage:
         await self.app.start(command, cause)
         if self.app.starts > 1 and not self.stopped.is_set():
             await self._recover(self)
-        while self.repeats:
+        while self.repeats and not self.stopped.is_set():
             await self.repeats.pop(0)()
 
     def _on_done(self, task: asyncio.Task[None]) -> None:
@@ -115,6 +117,6 @@ class Stage:
         self.watch.wake()
         error = None if task.cancelled() else task.exception()
         if isinstance(error, Exception):
-            if not isinstance(error, Unplayable | Unknown | Closed):
+            if not isinstance(error, Unplayable | StepFailed | Closed):
                 self.tenant.halt(error)
             self.stop("unknown")

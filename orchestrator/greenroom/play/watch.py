@@ -70,15 +70,13 @@ class Watch:
     @property
     def patience_spent(self) -> bool:
         """Whether the app has been quiet for `patience`, and is not just waiting for a vendor's timer about to fire."""
-        world, patience = self._tenant.world, self._app.spec.patience
-        timer = None if world.clock.pinned else world.next_timer()
-        imminent = timer is not None and timer["at"] - world.clock.now() <= patience
-        return self.is_quiet(max(patience, self._app.spec.settle)) and not imminent and not self._app.down
+        spec = self._app.spec
+        return self.is_quiet(max(spec.patience, spec.settle)) and not self._timer_is_near() and not self._app.down
 
     @property
     def app_finished(self) -> bool:
-        """Whether the app has ended by itself, and all that it sent has been dealt with."""
-        return self._app.gone and self.is_quiet(2 * TICK)
+        """Whether the app has ended by itself, all that it sent has been dealt with, and no timer is about to fire."""
+        return self._app.gone and self.is_quiet(2 * TICK) and not self._timer_is_near()
 
     async def quiet(self, seconds: float, *, timeout: float | None, hold: Callable[[], bool]) -> None:
         """Wait until the app is quiet for that long, and has had its chance to retry each call that a fault hit."""
@@ -118,6 +116,11 @@ class Watch:
         """Tell those who wait that there is news outside the trace."""
         self._news += 1
         self._ring()
+
+    def _timer_is_near(self) -> bool:
+        world = self._tenant.world
+        timer = None if world.clock.pinned else world.next_timer()
+        return timer is not None and timer["at"] - world.clock.now() <= self._app.spec.patience
 
     def _settled(self, seconds: float) -> bool:
         if self.app_finished:

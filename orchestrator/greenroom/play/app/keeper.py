@@ -84,6 +84,7 @@ def kill_all(main: int, search_path: list[str]) -> None:
 
 
 def keep() -> None:
+    os.closerange(3, 1024)  # uvloop leaves descriptors of its own open in a child
     try:
         orders = marshal.load(sys.stdin.buffer)
     except EOFError:

@@ -20,14 +20,14 @@ KILL_WITHIN = 20.0
 class Launch:
     """`on_exit` is told the command's status if it ends by itself, and `on_output` of all that the app prints."""
 
-    def __init__(self, keeper: Process, on_output: Callable[[bytes], None], on_exit: Callable[[int], None]) -> None:
+    def __init__(self, keeper: Process, output: "_Output", on_exit: Callable[[int], None]) -> None:
         self.status: int | None = None
         self.killed = False
         self.load = LoadMeter(keeper.pid)
         self._keeper = keeper
         self._group: int | None = None
         self._reports = asyncio.create_task(self._read_reports(on_exit))
-        self._output = asyncio.create_task(self._read_output(on_output))
+        self._output = output
 
     @classmethod
     async def start(
@@ -38,14 +38,22 @@ class Launch:
         on_output: Callable[[bytes], None],
         on_exit: Callable[[int], None],
     ) -> Self:
-        # In a session of its own, the keeper outlives whatever signal takes down Greenroom's process group.
-        keeper = await asyncio.create_subprocess_exec(
-            sys.executable, "-I", "-S", str(KEEPER), stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
-        )
+        # A true pipe: uvloop's PIPE is a socket, which an app cannot open as /dev/stdout or /dev/stderr.
+        reading, writing = os.pipe()
+        try:
+            _, output = await asyncio.get_running_loop().connect_read_pipe(
+                lambda: _Output(on_output), os.fdopen(reading, "rb", buffering=0)
+            )
+            # In a session of its own, the keeper outlives whatever signal takes down Greenroom's process group.
+            keeper = await asyncio.create_subprocess_exec(
+                sys.executable, "-I", "-S", str(KEEPER), stdin=PIPE, stdout=PIPE, stderr=writing, start_new_session=True
+            )
+        finally:
+            os.close(writing)
         assert keeper.stdin is not None
         orders = {"command": str(command), "folder": str(folder), "path": [str(entry) for entry in sys.path]}
         keeper.stdin.write(marshal.dumps(orders | {"env": {str(name): str(value) for name, value in env.items()}}))
-        return cls(keeper, on_output, on_exit)
+        return cls(keeper, output, on_exit)
 
     @property
     def alive(self) -> bool:
@@ -68,8 +76,7 @@ class Launch:
                 self._keeper.kill()
             return False
         # The pipe closes with its last writer. One that stays open is held by a process out of the keeper's reach.
-        await asyncio.wait([self._output], timeout=2)
-        return not self._output.cancel() and await self._keeper.wait() == 0
+        return await self._output.end(within=2) and await self._keeper.wait() == 0
 
     async def _read_reports(self, on_exit: Callable[[int], None]) -> None:
         assert self._keeper.stdout is not None
@@ -84,7 +91,27 @@ class Launch:
             with suppress(OSError):  # someone killed the keeper
                 os.killpg(self._group, signal.SIGKILL)
 
-    async def _read_output(self, on_output: Callable[[bytes], None]) -> None:
-        assert self._keeper.stderr is not None
-        while chunk := await self._keeper.stderr.read(65536):
-            on_output(chunk)
+
+class _Output(asyncio.Protocol):
+    """The reading end of the pipe that the app prints to."""
+
+    def __init__(self, on_output: Callable[[bytes], None]) -> None:
+        self._on_output = on_output
+        self._ended = asyncio.Event()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = transport
+
+    def data_received(self, data: bytes) -> None:
+        self._on_output(data)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._ended.set()
+
+    async def end(self, *, within: float) -> bool:
+        """Stop reading, and say whether the last writer had closed the pipe by then."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(within):
+                await self._ended.wait()
+        self._transport.close()
+        return self._ended.is_set()

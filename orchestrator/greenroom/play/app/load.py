@@ -14,7 +14,7 @@ Sample = tuple[dict[int, float], bool]
 
 
 class LoadMeter:
-    """Measures all the descendants of one process."""
+    """Measures the keeper, whose own start is no rest of the app's, and all its descendants."""
 
     def __init__(self, root: int) -> None:
         self._root = root
@@ -32,7 +32,7 @@ class LoadMeter:
     def _from_proc(self) -> Sample:
         # psutil has no run-queue time, which is what shows starvation, and reads every process to find a few.
         used, at_work = {}, False
-        for pid in self._descendants():
+        for pid in [self._root, *self._descendants()]:
             with suppress(OSError, IndexError, ValueError):  # it ended meanwhile
                 for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
                     running, waiting, _ = _read(f"/proc/{pid}/task/{thread}/schedstat").split()
@@ -59,7 +59,8 @@ class LoadMeter:
     def _from_psutil(self) -> Sample:
         used, at_work = {}, False
         with suppress(psutil.Error):
-            for process in psutil.Process(self._root).children(recursive=True):
+            root = psutil.Process(self._root)
+            for process in [root, *root.children(recursive=True)]:
                 with suppress(psutil.Error):
                     used[process.pid] = sum(process.cpu_times()[:2])
                     at_work |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) and (

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from greenroom.play.file.plan import PlannedStep
 from greenroom.play.file.steps import Deciding, Step
-from greenroom.play.outcomes import StepFailed
+from greenroom.play.outcomes import OutOfTime, Stalled, StepFailed
 from greenroom.play.stage import Stage
 
 T = TypeVar("T")
@@ -24,7 +24,10 @@ class Played:
 
 @dataclass(frozen=True)
 class Cue:
-    """`seq` is the step's `begin` entry. A `recovering` step is part of a restart, so it does not wait for one."""
+    """`seq` is the step's `begin` entry. A `recovering` step is part of a restart, so it does not wait for one.
+
+    An `excused` step is optional, or inside a `together` that is.
+    """
 
     stage: Stage
     planned: PlannedStep
@@ -32,6 +35,7 @@ class Cue:
     seq: int
     together: bool = False
     recovering: bool = False
+    excused: bool = False
 
     async def settle(self) -> None:
         """Wait for quiet, unless the step is inside `together` or says `settle: false`."""
@@ -56,11 +60,16 @@ class Cue:
             try:
                 await repeat(replace(self, recovering=True))
             except StepFailed as failure:
+                if self.excuses(failure):
+                    return
                 self.stage.fail(self.planned.number, self.planned.do, failure)
                 self.stage.stop(failure.outcome)
 
         self.stage.repeats.append(later)
         return None
+
+    def excuses(self, failure: StepFailed) -> bool:
+        return self.excused and isinstance(failure, Stalled | OutOfTime)
 
     def record_decision(self, step: Deciding, person: tuple[str, ...], request: str | None) -> None:
         if step.decision is not None:

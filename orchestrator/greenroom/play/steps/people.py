@@ -87,7 +87,7 @@ async def _click_again(cue: Cue, fields: Mapping[str, Any]) -> None:
 async def _was_cut(cue: Cue, acted: Acted) -> bool:
     """Wait for the app's answer to a click, and say whether a kill kept it from giving one."""
     app, entries = cue.stage.app, cue.stage.world.entries
-    kills, was_down, start = app.kills, app.down, len(entries)
+    kills, was_down, start = app.kills, not app.ready, len(entries)
     if acted.delivery is None:
         raise Unknown("The app has no URL for clicks. Add 'slack' to app.webhooks.")
 

@@ -20,13 +20,13 @@ async def play_steps(stage: Stage, steps: Sequence[PlannedStep], *, recovering: 
     for planned in steps:
         if not recovering:
             await stage.revived()
-        if failure := await _play(stage, planned, together=False, recovering=recovering):
+        if failure := await _play(stage, planned, parent=None, recovering=recovering):
             stage.stop(failure.outcome)
             return
 
 
-async def _play(stage: Stage, planned: PlannedStep, *, together: bool, recovering: bool) -> StepFailed | None:
-    """Returns the step's failure, unless it was optional."""
+async def _play(stage: Stage, planned: PlannedStep, *, parent: Cue | None, recovering: bool) -> StepFailed | None:
+    """Returns the step's failure, unless it was optional. `parent` is the `together` that it is in."""
     about = {"step": planned.number, "do": planned.do}
     try:
         step, fields = resolve_step(planned, stage.names, stage.scenario.key)
@@ -37,15 +37,16 @@ async def _play(stage: Stage, planned: PlannedStep, *, together: bool, recoverin
         begin = stage.world.record(
             "step", {"event": "begin", **about, "key": step.key, "line": planned.line, "fields": fields}
         )
-    cue = Cue(stage, planned, step, begin.seq, together, recovering)
+    excused = step.optional or (parent is not None and parent.excused)
+    cue = Cue(stage, planned, step, begin.seq, parent is not None, recovering, excused)
     failure, outcome = None, "ok"
     try:
         if planned.do not in _SETTLE_THEMSELVES and "settle" in step.model_fields_set:
             await cue.settle()
         played = await _PLAYERS[planned.do](cue, step) or Played()
     except StepFailed as error:
-        skipped = step.optional and isinstance(error, Stalled | OutOfTime)
-        failure, outcome = (None, "skipped") if skipped else (error, error.outcome)
+        outcome = "skipped" if cue.excuses(error) else error.outcome
+        failure = None if outcome == "skipped" and step.optional else error
         played = Played(error.data.pop("saved", NOTHING), error.data | {"reason": str(error)})
     done = {"event": "done", **about, "outcome": outcome, "reason": None} | played.data
     if step.save is not None and played.saved is not NOTHING:
@@ -60,7 +61,7 @@ async def _together(cue: Cue, step: Together) -> None:
     # Its steps wait for nothing, so the quiet that a decision, a mark or an advance is owed comes before them all.
     if "settle" in step.model_fields_set or any(map(_is_owed_quiet, children)):
         await cue.settle()
-    tasks = [asyncio.create_task(_play(cue.stage, c, together=True, recovering=cue.recovering)) for c in children]
+    tasks = [asyncio.create_task(_play(cue.stage, c, parent=cue, recovering=cue.recovering)) for c in children]
     try:
         async with asyncio.timeout(step.timeout):
             failures = [failure for failure in await asyncio.gather(*tasks) if failure is not None]
@@ -70,7 +71,7 @@ async def _together(cue: Cue, step: Together) -> None:
         for task in tasks:
             task.cancel()
     if failures:
-        worst = next((failure for failure in failures if isinstance(failure, Stalled)), failures[0])
+        worst = next((failure for failure in failures if not isinstance(failure, Stalled | OutOfTime)), failures[0])
         raise type(worst)(str(worst))
 
 

@@ -24,8 +24,14 @@ async def wait(cue: Cue, step: Wait) -> Played:
         entry = await _take(cue, lambda entry: _is_checkpoint(entry, step), missing)
     else:
         entry = await _take_effect(cue, step)
-    cue.stage.tenant.traffic.forgive(entry.seq)
+    cue.stage.tenant.traffic.forgive(_moved_on_at(entry, cue.stage.world.entries))
     return Played(entry.data, {"took": entry.seq})
+
+
+def _moved_on_at(entry: Entry, entries: Sequence[Entry]) -> int:
+    """The entry shows that the app is past each fault before this `seq`. A faulted call's own effect is not past it."""
+    head = entries[entry.cause] if entry.kind == "effect" and entry.cause is not None else entry
+    return head.cause if head.kind == "call" and "fault" in head.data and head.cause is not None else entry.seq
 
 
 def _is_exit(entry: Entry) -> bool:
