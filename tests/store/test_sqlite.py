@@ -134,9 +134,10 @@ def test_a_home_among_the_users_files_hides_only_its_own_from_git(tmp_path):
     assert (tmp_path / ".gitignore").read_text().split() == ["/.gitignore", "/secret", "/greenroom.db*", "/receipts/"]
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may write anything")
-async def test_a_read_only_store_is_found_when_the_home_is_prepared(home):
+async def test_a_read_only_store_is_found_when_the_home_is_prepared(home, monkeypatch):
     home.database.chmod(0o444)
+    if os.geteuid() == 0:  # root may write anything, so ask the mode as any other owner would have to
+        monkeypatch.setattr(os, "access", lambda path, _: bool(path.stat().st_mode & stat.S_IWUSR))
     with pytest.raises(InputError, match="read-only"):
         home.prepare()
 
