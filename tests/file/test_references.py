@@ -75,6 +75,10 @@ def test_a_slip_in_a_seeded_id_that_looks_generated(folder):
     folder.refuses(scenario(body), 4, "Did you mean 'cus_NffrFeUfNV2Hib'?")
 
 
+def test_an_id_longer_than_any_vendors_is_not_taken_for_a_generated_one(folder):
+    folder.refuses(check(f"never: money.out, where: {{customer: cus_{'A1' * 200}}}"), 4, "the seed has no customer")
+
+
 def test_a_file_check_whose_mark_one_scenario_lacks_names_both_lines(folder):
     text = f"{APP}checks:\n- {{name: it, never: money.out, before: m}}\nscenarios:\n- {{name: a, steps: [mark: m]}}\n"
     folder.refuses(text + "- name: b", 3, "in the scenario 'b' (line 6), no step sets the mark 'm'")

@@ -63,6 +63,14 @@ def test_ids_depend_on_the_items_and_not_on_times_paths_or_formatting(folder):
     assert ids("sub/b.yaml", other) == plain != ids("c.yaml", other.replace("Ana", "Ben"))
 
 
+def test_spellings_of_one_item_give_the_same_ids_and_each_its_own_records(folder):
+    users = ["{name: Zo\u00eb R, is_admin: true}", "{name: Zoe\u0308\u00a0R, is_admin: True}"]
+    listed = ", ".join(f"{{name: s{n}, seed: {{slack: {{users: [{user}]}}}}}}" for n, user in enumerate(users))
+    first, second = (records(each.seed) for each in folder.load(f"{APP}scenarios: [{listed}]").scenarios)
+    assert first.keys() == second.keys()
+    assert "Zoe\u0308\u00a0R" in [record.get("name") for record in second.values()]
+
+
 @pytest.mark.parametrize(
     ("created", "moment"),
     [
@@ -118,7 +126,8 @@ def test_text_in_a_twins_model_keeps_its_spelling(folder):
         ("{stripe: {customers: [{creatd: -1d}]}}", "Did you mean 'created'?"),
         ("{stripe: {customers: [{created: 20d}]}}", "Write -20d"),
         ("{stripe: {customers: [{created: -20}]}}", "not a duration"),
-        ("{stripe: {customers: [{created: 2026}]}}", "not a time since 1980"),
+        ("{stripe: {customers: [{created: 2026}]}}", "would be before 1980"),
+        ("{stripe: {customers: [{created: 01/02/2026}]}}", "not a time in a form"),
         ("{stripe: {customers: [{created: -30000d}]}}", "before 1980"),
         ("{stripe: {customers: [{created: 1767225600000}]}}", "count seconds"),
         ("{clock: 2026-03-01, stripe: {customers: [{created: 2026-03-02}]}}", "after the start"),

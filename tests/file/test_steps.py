@@ -141,6 +141,14 @@ def test_a_click_needs_a_slack_webhook_and_a_job_may_be_awaited(folder):
     assert folder.first(step("wait: {exit: 3}", head=JOB)).steps[0].fields == {"exit": 3}
 
 
+def test_a_target_names_one_record(folder):
+    body = """
+    steps: [click: {user: maria, button: Go, decision: approve, target: ch_ana}]
+    seed: {square: {customers: [{id: ch_ana, given_name: Ana}]}}
+    """
+    folder.refuses(scenario(body), 4, "several records", "stripe/charge/ch_ana")
+
+
 def test_a_mistake_is_on_the_line_of_its_field(folder):
     folder.refuses(scenario("steps:\n- http:\n    post: /a\n    expect:\n      - 200\n      - ok"), 9, "'expect[1]'")
 

@@ -112,7 +112,7 @@ class Planner:
             if step.do == "advance" and is_known(subscription):
                 scope.report(node["to"]["next_billing"], scope.seeded.id(subscription, "subscription", scope.made))
             if step.do in ("http", "click") and is_known(target := fields.get("target")):
-                scope.report(node["target"], scope.seeded.id(target, "record" if "/" in target else "id", scope.made))
+                scope.report(node["target"], scope.seeded.target(target, scope.made))
 
     def _click(self, node: Node, fields: Fields) -> None:
         scope = self._scope

@@ -2,14 +2,15 @@
 
 import hashlib
 import time
+import unicodedata
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
 from greenroom.play.file.mistakes import MOST_MISTAKES, Mistakes
 from greenroom.play.file.seed_reading import EARLIEST, LATEST, Item, Seed
-from greenroom.play.file.values import as_text, describe, leaves, with_text
+from greenroom.play.file.values import as_text, convert, describe, leaves, with_numbers, with_spellings, with_text
 from greenroom_core.clock import to_iso
 from greenroom_core.errors import Invalid
 from greenroom_core.seeding import SeedItem, SeedRefused, build_seed
@@ -20,6 +21,13 @@ _RETRIED_ITEMS = 20_000
 _NAMING_FIELDS = ("id", "name", "email", "charges", "invoices")
 
 
+class _Digest(NamedTuple):
+    """`loose` decides ids, and is blind to times and formatting. `exact` tells whether two items are the same."""
+
+    loose: bytes
+    exact: bytes
+
+
 class SeedBuilder:
     """Builds each distinct seed once. All that do not pin the clock start at the same moment."""
 
@@ -27,26 +35,27 @@ class SeedBuilder:
         self._twins = twins
         self._mistakes = mistakes
         self._now = float(int(time.time()))
-        self._digests: dict[Item, bytes] = {}
+        self._digests: dict[Item, _Digest] = {}
         self._built: dict[object, dict[str, Any] | None] = {}
 
     def build(self, seed: Seed) -> dict[str, Any] | None:
         """None where the seed has mistakes, which are reported."""
         if not seed.whole:
             return None
-        # Neither the order of a file's keys nor its quotes may change an id.
         items = sorted(seed.items, key=lambda item: (item.service, item.collection))
-        salt = hashlib.sha256(b"".join(map(self._digest, items))).hexdigest()[:32]
-        identity = (salt, seed.clock, tuple((item.created, item.params is None) for item in items))
+        digests = [self._digest(item) for item in items]
+        identity = (seed.clock, *(digest.exact for digest in digests))
         if identity not in self._built:
+            salt = hashlib.sha256(b"".join(digest.loose for digest in digests)).hexdigest()[:32]
             self._built[identity] = self._build(items, seed.clock, salt)
         return self._built[identity]
 
-    def _digest(self, item: Item) -> bytes:
+    def _digest(self, item: Item) -> _Digest:
         if item not in self._digests:
-            written = with_text(item.node.without("created").value) if isinstance(item.node.value, Mapping) else None
-            text = orjson.dumps([item.service, item.collection, written], option=orjson.OPT_SORT_KEYS)
-            self._digests[item] = hashlib.sha256(text).digest()
+            fields = item.node.without("created").value if isinstance(item.node.value, Mapping) else None
+            loose = [item.service, item.collection, convert(fields, _unformatted)]
+            exact = [loose, with_text(fields), with_numbers(fields), item.created, item.params is None]
+            self._digests[item] = _Digest(_hashed(loose), _hashed(exact))
         return self._digests[item]
 
     def _build(self, items: list[Item], clock: float | None, salt: str) -> dict[str, Any] | None:
@@ -79,6 +88,15 @@ class SeedBuilder:
             when = "now" if start == self._now else to_iso(start)
             self._mistakes.add(node, f"'created': {describe(node.value)} is after the start, which is {when}. {fix}")
         return False
+
+
+def _hashed(value: Any) -> bytes:
+    return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).digest()
+
+
+def _unformatted(leaf: Any) -> str:
+    """The same for `12` and `"12"`, for `True` and `true`, and however an editor stores accents and spaces."""
+    return unicodedata.normalize("NFKC", as_text(with_spellings(leaf)))
 
 
 def _moment(item: Item, start: float) -> float | None:

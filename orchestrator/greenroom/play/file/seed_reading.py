@@ -189,8 +189,9 @@ def _created(value: Any) -> float:
         return -parse_duration(text[1:].strip())
     moment = float(text) if _EPOCH.fullmatch(text) else _iso(text)
     if moment is None or moment < EARLIEST:
+        cause = "is not a time in a form that is read here" if moment is None else "would be before 1980"
         raise ValueError(
-            f"{describe(value)} is not a time since 1980. Write -20d for 20 days before the start, "
+            f"{describe(value)} {cause}. Write -20d for 20 days before the start, "
             "an ISO date or time such as 2026-03-01T09:00:00Z, or epoch seconds"
         )
     return moment

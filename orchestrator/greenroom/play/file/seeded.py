@@ -12,11 +12,12 @@ from greenroom.play.file.values import describe
 from greenroom_core.errors import did_you_mean
 from greenroom_core.twin import Twin
 
-_NUMBERED = re.compile(r"[0-9]+|(.*[:/_-])?[0-9]{9,}\.[0-9]{6}")
+_NUMBERED = re.compile(r"[0-9]+|(.{1,64}[:/_-])?[0-9]{10}\.[0-9]{6}")
 _NUMBERING = ("zendesk", "slack", "mailbox")
 """The services whose new records are numbered or timed."""
 _RANDOM = re.compile(r"([a-z]+[_:])*(?=.*[0-9A-Z])[0-9A-Za-z]{14,}([_-][0-9A-Za-z]+)*|[0-9a-f-]{36}")
 _SLACK_ID = re.compile(r"[A-Z](?=.*[0-9])[0-9A-Z]{8,}")
+_LONGEST_ID = 255
 _OPEN_FIELDS = ("metadata", "headers", "user_fields", "organization_fields")
 _COMPLETE_RECORDS = ("stripe/", "zendesk/")
 """These vendors write null for a field that is not set. The others leave it out."""
@@ -77,6 +78,12 @@ class Seeded:
             return f"{id!r} is a {self._refs[id][0].split('/')[1]}, not a {field}.{advice(id, ids)}"
         return _absent(field, id, ids, made)
 
+    def target(self, name: str, made: Collection[str]) -> str | None:
+        """An approval whose target is unclear would be taken for one with none, which covers more."""
+        if name in self._refs:
+            return self.full_name(name)[1]
+        return self.id(name, "record" if name.count("/") >= 2 else "id", made)
+
     def field(self, ref: str, path: str) -> str | None:
         """Where a record may gain fields, only what looks like a slip for one that it has is refused."""
         value, within = self._records.get(ref), ""
@@ -117,6 +124,7 @@ def _absent(kind: str, id: str, seeded: Collection[str], made: Collection[str]) 
     """An id is fine if the seed has it, a step gives it, or it looks like one that a twin generates."""
     if id in seeded or id in made:
         return None
-    if (_RANDOM.fullmatch(id) or _SLACK_ID.fullmatch(id)) and not get_close_matches(id, seeded, 1, _SLIP):
+    looks_generated = len(id) <= _LONGEST_ID and (_RANDOM.fullmatch(id) or _SLACK_ID.fullmatch(id))
+    if looks_generated and not get_close_matches(id, seeded, 1, _SLIP):
         return None
     return f"the seed has no {kind} {describe(id)}.{advice(id, seeded) or ' Add it, or use an id that a step saves.'}"
