@@ -1,5 +1,6 @@
 """The world's own records: counters, and the timers, webhooks and mail that wait to be dispatched."""
 
+import base64
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,9 +27,9 @@ class Timer:
 
 
 def pack_mail(mail: Mail) -> Record:
-    content = mail.content.decode("latin-1")  # any bytes fit, and a credential in them stays legible to the scrubber
+    content = base64.b64encode(mail.content).decode()
     return {"sender": mail.sender, "recipients": list(mail.recipients), "content": content}
 
 
 def unpack_mail(payload: Record) -> Mail:
-    return Mail(payload["sender"], tuple(payload["recipients"]), payload["content"].encode("latin-1"))
+    return Mail(payload["sender"], tuple(payload["recipients"]), base64.b64decode(payload["content"]))

@@ -11,7 +11,7 @@ import orjson
 from greenroom_core.clock import Clock
 from greenroom_core.effects import Effect
 from greenroom_core.errors import CapReached
-from greenroom_core.outbox import OUTBOX, TIMERS, WORLD, Timer
+from greenroom_core.outbox import MAIL, OUTBOX, TIMERS, WORLD, Timer
 from greenroom_core.records import Actor, Change, Record
 from greenroom_core.scrub import Scrubber
 from greenroom_core.tables import Tables
@@ -84,7 +84,8 @@ class World:
         changes = tx.changes()
         public = [change for change in changes if not change.kind.internal]
         internal = {change.ref: _stamped(change, seq) for change in changes if change.kind.internal}
-        head = data | ({"shown": list(tx.shown)} if tx.shown else {}) | ({"internal": internal} if internal else {})
+        traced = {change.ref: _traced(change, internal[change.ref]) for change in changes if change.kind.internal}
+        head = data | ({"shown": list(tx.shown)} if tx.shown else {}) | ({"internal": traced} if traced else {})
         drafts: list[tuple[EntryKind, int | None, dict[str, Any]]] = [(kind, cause, head)]
         drafts += [("change", seq, _change_data(change, tx)) for change in public]
         drafts += [("effect", seq, effect_data(effect, tx)) for effect in self._effects(tx, public)]
@@ -174,6 +175,13 @@ def _stamped(change: Change, seq: int) -> Record | None:
     if change.kind in (TIMERS, OUTBOX) and change.after is not None and "cause" not in change.after:
         return change.after | {"cause": seq}
     return change.after
+
+
+def _traced(change: Change, record: Record | None) -> Record | None:
+    """A queued mail is encoded, which would hide a credential from the scrubber. Its delivery shows it decoded."""
+    if change.kind is OUTBOX and record is not None and record["type"] == MAIL:
+        return record | {"payload": None}
+    return record
 
 
 def _change_data(change: Change, tx: Transaction) -> dict[str, Any]:

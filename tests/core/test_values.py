@@ -1,13 +1,9 @@
-import orjson
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
 from greenroom_core.jsonbody import MAX_DEPTH, decode_json
-from greenroom_core.outbox import pack_mail, unpack_mail
 from greenroom_core.routes import RouteTable
-from greenroom_core.scrub import Scrubber
 from greenroom_core.values import Whole, format_duration, parse_duration
-from greenroom_core.wire import Mail
 
 
 @pytest.mark.parametrize(
@@ -51,10 +47,3 @@ def test_a_literal_segment_beats_a_variable_but_only_on_a_route_that_exists():
     assert match("POST", "/a/x") is None
     with pytest.raises(ValueError, match="catalog"):
         table.serve("GET", "/elsewhere", "handler")
-
-
-def test_a_queued_mail_keeps_its_bytes_and_hides_no_credential_from_the_scrubber():
-    mail = Mail("a@example.com", ("b@example.com",), b"\xff\x00 hunter2")
-    assert unpack_mail(pack_mail(mail)) == mail
-    recorded = orjson.loads(Scrubber(secrets=["hunter2"])(orjson.dumps(pack_mail(mail))))
-    assert unpack_mail(recorded).content == b"\xff\x00 [redacted]"

@@ -211,3 +211,18 @@ async def test_a_failure_of_the_listeners_own_is_not_blamed_on_the_app(rehearse,
     monkeypatch.setattr(HttpListener, "_door", lambda *_: 1 / 0)
     run = await rehearse("checkpoint('up')\nrefund()", checks=[ONE_REFUND])
     assert (run.verdict, len(run.of("step", event="halt"))) == ("inconclusive", 1), run
+
+
+async def test_a_credential_in_a_vendors_own_mail_is_not_recorded_in_any_encoding(rehearse):
+    ticket = {"subject": "Hello", "comment": {"body": "sk_live_" + "a1" * 12}, "requester": {"email": "a@example.com"}}
+    ticket["requester"]["name"] = "Ana"
+    source = f"""
+        import base64
+        login = base64.b64encode((env["ZENDESK_EMAIL"] + "/token:" + env["ZENDESK_API_KEY"]).encode()).decode()
+        headers = {{"Authorization": "Basic " + login, "Content-Type": "application/json"}}
+        send("POST", "/api/v2/tickets", "ZENDESK_API_KEY", json.dumps({{"ticket": {ticket}}}), headers)
+    """
+    run = await rehearse(source, checks=[NO_REFUND])
+    queued = [item for entry in run.entries[1:] for item in entry.data.get("internal", {}).values() if item]
+    assert [item["payload"] for item in queued if item.get("type") == "mail"] == [None], run
+    assert "[redacted]" in run.of("effect", name="mail.sent")[0].data["text"]
