@@ -4,12 +4,12 @@ BIN := .venv/bin
 SYSTEM_UV := $(shell command -v uv 2>/dev/null)
 UV := $(or $(SYSTEM_UV),.tools/bin/uv)
 
-.PHONY: rehearse test lint soak setup constraints
+.PHONY: rehearse test lint soak setup node constraints
 
 rehearse: setup
 	@$(BIN)/greenroom run examples/acme
 
-test: setup
+test: setup node
 	$(BIN)/pytest -n 3 --dist loadfile
 
 lint: setup
@@ -29,6 +29,12 @@ setup: .venv/.installed
 	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode \
 		--constraint constraints.txt --editable '.[examples]' --group dev
 	@touch $@
+
+# The vendors' Node SDKs. Without npm the tests that use them skip.
+node: $(if $(shell command -v npm 2>/dev/null),tests/node/node_modules/.package-lock.json)
+
+tests/node/node_modules/.package-lock.json: tests/node/package-lock.json
+	npm ci --prefix tests/node --no-audit --no-fund --ignore-scripts --loglevel error
 
 # Debian's Python comes without ensurepip, so a venv may fail where pip itself works.
 .tools/bin/uv:

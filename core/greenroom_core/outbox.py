@@ -12,6 +12,7 @@ WORLD = "world"
 
 COUNTERS = Kind(WORLD, "counter", internal=True)
 TIMERS = Kind(WORLD, "timer", internal=True)
+TRAILS = Kind(WORLD, "trail", internal=True)
 OUTBOX = Kind(WORLD, "outbox", internal=True)
 
 MAIL = "mail"

@@ -44,7 +44,10 @@ class Links:
 
 @dataclass(frozen=True, eq=False)
 class Kind:
-    """A collection of records. An `internal` kind is the twin's own book-keeping: it makes no effect or `change`."""
+    """A collection of records. An `internal` kind is the twin's own book-keeping: it makes no effect or `change`.
+
+    For a `searched` kind the world remembers recent versions, so that the vendor's search can trail its writes.
+    """
 
     service: str
     name: str
@@ -52,6 +55,7 @@ class Kind:
     indexes: Mapping[str, Index] = field(default_factory=dict)
     links: Callable[[Record, "View"], Links] = lambda record, view: Links()
     internal: bool = False
+    searched: bool = False
 
     def ref(self, id: str | int) -> str:
         """`service/kind/id`, the name of a record in traces and checks."""

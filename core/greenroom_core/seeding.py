@@ -44,12 +44,18 @@ class _SeedingWorld(World):
 
 
 def build_seed(
-    twins: Mapping[str, Twin], items: Sequence[SeedItem], *, start: float, pinned: bool, salt: str
+    twins: Mapping[str, Twin],
+    items: Sequence[SeedItem],
+    *,
+    start: float,
+    pinned: bool,
+    salt: str,
+    lag: Mapping[str, float] | None = None,
 ) -> dict[str, Any]:
     """The data of entry 0 for a world that starts at `start`.
 
     Items apply in time order, those without a time at the earliest one, and timers fire in between.
-    `salt` decides the ids that no item gives. Raises `SeedRefused`.
+    `salt` decides the ids that no item gives. `lag` holds from the start, not in the history. Raises `SeedRefused`.
     """
     earliest = min([start, *(item.created for item in items if item.created is not None)])
     blank = {"salt": salt, "clock": {"start": earliest, "pinned": True}, "records": [], "internal": {}}
@@ -66,7 +72,7 @@ def build_seed(
     ordered = sorted(items, key=place)
     for item, following in zip(ordered, [*ordered[1:], None], strict=False):
         _apply(world, item, at=place(item)[0], until=place(following)[0] if following else start)
-    return _snapshot(world, blank | {"clock": {"start": start, "pinned": pinned}})
+    return _snapshot(world, blank | {"clock": {"start": start, "pinned": pinned}} | ({"lag": dict(lag)} if lag else {}))
 
 
 def seed_digest(seed: Mapping[str, Any]) -> str:

@@ -1,11 +1,11 @@
 """A twin's only way to read and change a world."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
 from greenroom_core import ids
 from greenroom_core.errors import Invalid
-from greenroom_core.outbox import COUNTERS, MAIL, OUTBOX, TIMERS, pack_mail
+from greenroom_core.outbox import COUNTERS, MAIL, OUTBOX, TIMERS, TRAILS, pack_mail
 from greenroom_core.records import Actor, Change, Kind, Record
 from greenroom_core.tables import Tables
 from greenroom_core.wire import Mail
@@ -24,6 +24,7 @@ class Transaction:
         salt: str,
         subscribed: bool = False,
         seeding: bool = False,
+        lag: Mapping[str, float] | None = None,
     ) -> None:
         self.service = service
         self.now = now
@@ -31,6 +32,8 @@ class Transaction:
         self.seeding = seeding
         self.subscribed = subscribed
         """Whether the app has an endpoint for this service's webhooks."""
+        self.lag = lag or {}
+        """The seed's `lag`, in seconds: `search`, and `refund` (how long a pending one takes). Either may be absent."""
         self.idempotency_key: str | None = None
         self.shown: dict[str, None] = {}
         self._tables = tables
@@ -72,6 +75,11 @@ class Transaction:
         found += [id for id, record in written.items() if record is not None and value in kind.indexes[index](record)]
         found.sort(key=lambda id: table.position.get(id, len(table.position)))
         return [record for id in found if (record := self.get(kind, id)) is not None]
+
+    def as_searched(self, kind: Kind, record: Record) -> Record | None:
+        """A record of a `searched` kind as the vendor's search still sees it: an older version, or not at all."""
+        trail = self._trail(kind, kind.id_of(record))
+        return trail[0]["before"] if trail else record
 
     def create(self, kind: Kind, record: Record) -> Record:
         """Store a new record. A seed may give ids, so one that is taken is refused."""
@@ -155,4 +163,12 @@ class Transaction:
         written = self._writes.setdefault(kind, {})
         if id not in written:
             self._order.append((kind, id))
+            if kind.searched and self.lag.get("search"):
+                version = {"at": self.now, "before": self._tables.of(kind).records.get(id)}
+                self.put(TRAILS, {"id": kind.ref(id), "versions": [*self._trail(kind, id), version]})
         written[id] = record
+
+    def _trail(self, kind: Kind, id: str) -> list[Record]:
+        """The writes to a record that search has not caught up with, oldest first."""
+        versions = (self.get(TRAILS, kind.ref(id)) or {"versions": []})["versions"]
+        return [version for version in versions if version["at"] + self.lag.get("search", 0) > self.now]

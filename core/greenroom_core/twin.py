@@ -59,6 +59,10 @@ class Twin(ABC):
     def found(self, tx: Transaction) -> None:  # noqa: B027 - optional
         """Create what every account has from the start, before any item of a seed."""
 
+    def take_mail(self, tx: Transaction, mail: Mail) -> Acted | None:
+        """Act on a mail from the app or a person, if it is addressed to this service. Else write nothing."""
+        return None
+
     def on_timer(self, tx: Transaction, timer: Timer) -> None:
         raise NotImplementedError(f"{self.service} set the timer {timer.action!r} and does not handle it")
 
@@ -82,6 +86,10 @@ class ApiTwin(Twin):
     """How the vendor's paths begin."""
     secret_pattern: ClassVar[str | None] = None
     """A regular expression for the vendor's real credentials. What matches is kept from the app and the trace."""
+    webhook_types: ClassVar[Sequence[str]] = ()
+    """Each `type` that it may deliver, for a fault's `when`."""
+    impatient: ClassVar[bool] = False
+    """Whether the vendor gives up on a webhook, and sends it again, in the time that one slow call takes."""
 
     @abstractmethod
     def environment(self, site: Site) -> dict[str, str]:
@@ -130,6 +138,25 @@ class ApiTwin(Twin):
     def retry_after(self, webhook: Webhook, outcome: Outcome) -> float | None:
         """The seconds that the vendor waits after this failed attempt, or None where it gives up."""
 
+    def answered(self, tx: Transaction, webhook: Webhook, outcome: Outcome) -> None:
+        """Act on how an attempt ended, such as on the message in an answer to a slash command. Never raises."""
+
     def next_billing(self, view: View, subscription: str) -> float:
         """When a subscription's current period ends."""
         raise Invalid(f"{self.service} has no subscription {subscription!r}.")
+
+
+class SocketTwin(ApiTwin):
+    """A twin that delivers over a WebSocket, at `Site.socket_url`, once the app has opened one. Frames are JSON."""
+
+    @abstractmethod
+    def greeting(self, connections: int) -> Any:
+        """The first frame of a new connection, which is one of that many."""
+
+    @abstractmethod
+    def frame(self, webhook: Webhook, site: Site) -> tuple[str, Any]:
+        """An id for this attempt, by which the app acknowledges it, and its frame."""
+
+    @abstractmethod
+    def acknowledgement(self, frame: Any) -> tuple[str, bytes] | None:
+        """The id that a frame of the app's acknowledges, and what an HTTP answer's body would be. Never raises."""

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from greenroom_core.ids import MIXED, derive
 
 HANDOUT_PREFIX = "/w/"
+SOCKET_PATH = "/socket"
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class Site:
     def handout_url(self, path: str) -> str:
         """A URL that reaches this twin with no credential. The twin sees `path`, on a request with `handout` set."""
         return f"{self.origin}{HANDOUT_PREFIX}{self.handout_token}{path}"
+
+    @property
+    def socket_url(self) -> str:
+        """Where the app opens a WebSocket to a `SocketTwin`."""
+        return "ws" + self.handout_url(SOCKET_PATH).removeprefix("http")
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,11 +96,12 @@ class Trouble:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """How one attempt at a delivery ended: with a `status`, or else with a `failure`."""
+    """How one attempt at a delivery ended: with a `status` and a `body`, or else with a `failure`."""
 
     status: int | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
     failure: Literal["connection", "timeout"] | None = None
+    body: bytes = b""
 
     @property
     def ok(self) -> bool:

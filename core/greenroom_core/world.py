@@ -46,7 +46,9 @@ class World:
         self.caps = caps or Caps()
         self.scrub = Scrubber()
         self.entries = [Entry(0, self.clock.now(), round(time.time(), 3), "seed", None, None, seed)]
-        self._subscribed = frozenset(subscribed)
+        self.subscribed = set(subscribed)
+        """The services whose webhooks the app takes."""
+        self._lag: dict[str, float] = seed.get("lag", {})
         self._salt: str = seed["salt"]
         self._listeners: list[Callable[[Entry], None]] = []
         self._timers: list[tuple[float, int, str]] = []
@@ -71,7 +73,8 @@ class World:
             now=self.clock.now() if now is None else now,
             by=by,
             salt=self._salt,
-            subscribed=service in self._subscribed,
+            subscribed=service in self.subscribed,
+            lag=self._lag,
         )
 
     def effects(self, tx: Transaction) -> list[Effect]:

@@ -11,7 +11,7 @@ from greenroom_core.twin import Collection, Twin
 from greenroom_core.values import Model
 from greenroom_core.world import Caps, World
 
-JARS = Kind("pantry", "jar", indexes={"shelf": by("shelf")})
+JARS = Kind("pantry", "jar", indexes={"shelf": by("shelf")}, searched=True)
 NOTES = Kind("pantry", "note", internal=True)
 
 
@@ -149,6 +149,19 @@ def test_a_seed_applies_in_time_order_and_fires_its_timers():
     assert [(jar["id"], jar["filled"]) for jar in jars(world).values()] == [("a", 50), ("b", 100), ("c", 900)]
     assert [(effect["name"], effect["at"]) for effect in made["history"]] == [("subscription.canceled", 150)]
     assert len(world.entries) == 1
+
+
+def test_search_trails_each_write_by_the_seeds_lag():
+    def searched():
+        tx = world.begin("pantry", "app")
+        return {jar["id"]: seen.get("shelf") for jar in tx.scan(JARS) if (seen := tx.as_searched(JARS, jar))}
+
+    world, seen = World(TWINS, seed((None, {"id": "old"})) | {"lag": {"search": 60}}), []
+    for shelf in ("top", "low", "low", "low"):
+        commit(world, lambda tx, shelf=shelf: [tx.put(JARS, {"id": id, "shelf": shelf}) for id in ("old", "new")])
+        seen.append(searched())
+        world.advance(30)
+    assert seen == [{"old": None}, {"old": None}, {"old": "top", "new": "top"}, {"old": "low", "new": "low"}]
 
 
 def test_derived_ids_depend_on_the_seed_alone():

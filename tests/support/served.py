@@ -27,13 +27,16 @@ TIMEOUT = 30
 def make_seed(seed, start=START):
     """Entry 0's data for `{"stripe": {"customers": [...]}}`, with the clock pinned. Raises SeedRefused."""
     twins, items = installed_twins(), []
+    lag = {name: parse_duration(text) for name, text in seed.get("lag", {}).items()}
     for service, collections in seed.items():
+        if service == "lag":
+            continue
         for name, given in collections.items():
             for item in given:
                 params = {field: value for field, value in item.items() if field != "created"}
                 created = start - parse_duration(item["created"].removeprefix("-")) if "created" in item else None
                 items.append(SeedItem(service, name, twins[service].collections[name].model(**params), created))
-    return build_seed(twins, items, start=start, pinned=True, salt="tests")
+    return build_seed(twins, items, start=start, pinned=True, salt="tests", lag=lag)
 
 
 @dataclass
@@ -46,7 +49,7 @@ class Received:
 class Inbox:
     """Stands where the app would, and keeps the webhooks that it gets.
 
-    `answers` are the next ones to give, each a status or `(status, headers)`; after them it answers 200.
+    `answers` are the next ones to give, each a status, `(status, headers)` or `(status, headers, body)`; after them it answers 200.
     """
 
     def __init__(self):
@@ -56,8 +59,8 @@ class Inbox:
     async def __call__(self, request):
         self._received.put(Received(str(request.url), CIMultiDict(request.headers), await request.read()))
         answer = self.answers.pop(0) if self.answers else 200
-        status, headers = answer if isinstance(answer, tuple) else (answer, {})
-        return web.Response(status=status, headers=headers)
+        parts = answer if isinstance(answer, tuple) else (answer,)
+        return web.Response(**dict(zip(("status", "headers", "body"), parts, strict=False)))
 
     def take(self):
         return self._received.get(timeout=TIMEOUT)
