@@ -49,7 +49,7 @@ class Received:
 class Inbox:
     """Stands where the app would, and keeps the webhooks that it gets.
 
-    `answers` are the next ones to give, each a status, `(status, headers)` or `(status, headers, body)`; after them it answers 200.
+    `answers` are the next ones to give, each a status or `(status, headers[, body])`; after them it answers 200.
     """
 
     def __init__(self):
