@@ -1,5 +1,7 @@
 """Keeping credentials out of what is recorded."""
 
+import email
+import email.policy
 import re
 from collections.abc import Iterable
 
@@ -26,3 +28,15 @@ class Scrubber:
     def finds(self, text: str) -> bool:
         encoded = text.encode(errors="replace")
         return self(encoded) != encoded
+
+    def mail(self, content: bytes) -> bytes:
+        """A well-formed mail, with its headers and text scrubbed as a reader would see them."""
+        message = email.message_from_bytes(content, policy=email.policy.SMTPUTF8)
+        headers = [(name, str(value)) for name, value in message.items() if self.finds(str(value))]
+        texts = [part for part in message.walk() if part.get_content_maintype() == "text"]
+        texts = [part for part in texts if self.finds(part.get_content())]
+        for name, value in headers:
+            message.replace_header(name, self(value.encode()).decode())
+        for part in texts:
+            part.set_content(self(part.get_content().encode()).decode(), subtype=part.get_content_subtype())
+        return message.as_bytes() if headers or texts else content

@@ -3,7 +3,7 @@
 import heapq
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import orjson
@@ -11,7 +11,7 @@ import orjson
 from greenroom_core.clock import Clock
 from greenroom_core.effects import Effect
 from greenroom_core.errors import CapReached
-from greenroom_core.outbox import MAIL, OUTBOX, TIMERS, WORLD, Timer
+from greenroom_core.outbox import MAIL, OUTBOX, TIMERS, WORLD, Timer, pack_mail, unpack_mail
 from greenroom_core.records import Actor, Change, Record
 from greenroom_core.scrub import Scrubber
 from greenroom_core.tables import Tables
@@ -87,7 +87,7 @@ class World:
         changes = tx.changes()
         public = [change for change in changes if not change.kind.internal]
         internal = {change.ref: _stamped(change, seq) for change in changes if change.kind.internal}
-        traced = {change.ref: _traced(change, internal[change.ref]) for change in changes if change.kind.internal}
+        traced = {change.ref: self._traced(change, internal[change.ref]) for change in changes if change.kind.internal}
         head = data | ({"shown": list(tx.shown)} if tx.shown else {}) | ({"internal": traced} if traced else {})
         drafts: list[tuple[EntryKind, int | None, dict[str, Any]]] = [(kind, cause, head)]
         drafts += [("change", seq, _change_data(change, tx)) for change in public]
@@ -154,6 +154,13 @@ class World:
         effects = list(self.twins[tx.service].effects(changes, tx))
         return effects or [Effect("record.changed", change, {"kind": change.kind.name}) for change in changes]
 
+    def _traced(self, change: Change, record: Record | None) -> Record | None:
+        """A queued mail is encoded, so the scrubbing of its entry would not see a credential in it."""
+        if change.kind is OUTBOX and record is not None and record["type"] == MAIL:
+            mail = unpack_mail(record["payload"])
+            return record | {"payload": pack_mail(replace(mail, content=self.scrub.mail(mail.content)))}
+        return record
+
     def _schedule(self, timer: Record) -> None:
         heapq.heappush(self._timers, (timer["at"], timer["order"], timer["id"]))
 
@@ -178,13 +185,6 @@ def _stamped(change: Change, seq: int) -> Record | None:
     if change.kind in (TIMERS, OUTBOX) and change.after is not None and "cause" not in change.after:
         return change.after | {"cause": seq}
     return change.after
-
-
-def _traced(change: Change, record: Record | None) -> Record | None:
-    """A queued mail is encoded, which would hide a credential from the scrubber. Its delivery shows it decoded."""
-    if change.kind is OUTBOX and record is not None and record["type"] == MAIL:
-        return record | {"payload": None}
-    return record
 
 
 def _change_data(change: Change, tx: Transaction) -> dict[str, Any]:

@@ -48,8 +48,11 @@ class _Malformed(Exception):
         self.status = status
 
 
-def take_checkpoints(tenant: Tenant, body: bytes | None) -> Response:
-    """Record one checkpoint or a list, whole or not at all. `body` is None if it was too large to read."""
+async def take_checkpoints(tenant: Tenant, body: bytes | None) -> Response | None:
+    """Record one checkpoint or a list, whole or not at all. There is no answer if a fault kills the app.
+
+    `body` is None if it was too large to read.
+    """
     with tenant.working():
         try:
             sent = _decode(body)
@@ -57,9 +60,15 @@ def take_checkpoints(tenant: Tenant, body: bytes | None) -> Response:
             checkpoints = [_validate(tenant, item, "" if index is None else f"[{index}].") for index, item in items]
         except _Malformed as error:
             # An app may well ignore the answer, so the trace has to say why its checkpoint is missing.
-            tenant.world.record("app", {"event": "bad_checkpoint", "reason": str(error)})
+            claimed = body is None or b'"claim' in body
+            tenant.world.record("app", {"event": "bad_checkpoint", "reason": str(error), "claimed": claimed})
             return Response(error.status, {"error": {"message": str(error), "field": error.field or None}})
-        answers = [{"seq": _record(tenant, checkpoint)} for checkpoint in checkpoints]
+        fired = next(filter(None, (tenant.faults.on_checkpoint(each.key, each.name) for each in checkpoints)), None)
+        if fired is None or fired.spec.do == "kill_after":
+            answers = [{"seq": _record(tenant, checkpoint)} for checkpoint in checkpoints]
+    if fired is not None:
+        await tenant.crash(fired.seq)
+        return None
     return Response(201, answers if isinstance(sent, list) else answers[0])
 
 

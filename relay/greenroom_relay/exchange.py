@@ -48,7 +48,7 @@ class Exchange:
         with self._tenant.working():
             ask = (self._target, orjson.dumps(self._call.params, option=orjson.OPT_SORT_KEYS))
             self._tenant.traffic.tried(ask)
-            fired = self._tenant.faults.fire(self._request, self._call, self._foreseen_effects)
+            fired = self._tenant.faults.on_call(self._request, self._call, self._foreseen_effects)
             if fired is not None:  # even a slow call is owed one: the app may have given up on it
                 self._tenant.traffic.owe_retry(ask, fired.seq)
         response = self.perform() if fired is None else await self._suffer(fired)
@@ -60,6 +60,8 @@ class Exchange:
         self._cause = fired.seq
         self._notes["fault"] = fired.spec.do
         if behaviour.delayed:
+            self._tenant.traffic.slowed.set()
+            self._tenant.traffic.slowed.clear()
             await asyncio.sleep(fired.spec.hold)
         if behaviour.answered:
             return self.perform()
@@ -74,8 +76,8 @@ class Exchange:
                 self._record(self._begin(), error, error)
         if behaviour.held:
             await asyncio.sleep(fired.spec.hold)
-        if behaviour.killed and self._tenant.host.app is not None:
-            await self._tenant.host.app.crash(fired.seq)
+        if behaviour.killed:
+            await self._tenant.crash(fired.seq)
         return error
 
     def _begin(self) -> Transaction:

@@ -7,7 +7,8 @@ from aiohttp import hdrs, web
 from aiohttp.http import HttpProcessingError
 
 from greenroom_core.clock import to_iso
-from greenroom_core.wire import HANDOUT_PREFIX, Request, Response, Site, Trouble
+from greenroom_core.twin import SocketTwin
+from greenroom_core.wire import HANDOUT_PREFIX, SOCKET_PATH, Request, Response, Site, Trouble
 from greenroom_relay.checkpoints import take_checkpoints
 from greenroom_relay.directory import Directory, Door
 from greenroom_relay.exchange import Exchange
@@ -22,12 +23,17 @@ class HttpListener:
 
     async def __call__(self, incoming: web.BaseRequest) -> web.StreamResponse:
         try:
+            if (door := self._socket_door(incoming)) is not None:
+                with door.tenant.working():
+                    twin = door.tenant.apis[door.service]
+                assert isinstance(twin, SocketTwin)
+                return await door.tenant.sockets.connect(twin, incoming)
             if (response := await self._answer(incoming)) is not None:
                 return _to_wire(response)
         except Closed:
             return _to_wire(_error(503, "This run has ended."))
-        except (HttpProcessingError, web.RequestPayloadError):
-            return _to_wire(_error(400, "The request's body cannot be read."))
+        except (HttpProcessingError, web.RequestPayloadError, web.HTTPBadRequest):
+            return _to_wire(_error(400, "The request cannot be read."))
         except ConnectionError:
             pass
         except Exception as error:  # left off the record, Greenroom's failure would be judged as the app's
@@ -36,6 +42,15 @@ class HttpListener:
         if incoming.transport is not None:
             incoming.transport.abort()
         return web.Response()
+
+    def _socket_door(self, incoming: web.BaseRequest) -> Door | None:
+        if (
+            not incoming.path.startswith(HANDOUT_PREFIX)
+            or incoming.headers.get(hdrs.UPGRADE, "").lower() != "websocket"
+        ):
+            return None
+        door = self._directory.handouts.get(incoming.path.removeprefix(HANDOUT_PREFIX).removesuffix(SOCKET_PATH))
+        return door if door is not None and isinstance(door.tenant.apis[door.service], SocketTwin) else None
 
     async def _answer(self, incoming: web.BaseRequest) -> Response | None:
         default = self._directory.default
@@ -51,7 +66,7 @@ class HttpListener:
             return await self._own_route(request, body)
         return await self._vendor_route(default, request, too_large=body is None)
 
-    async def _own_route(self, request: Request, body: bytes | None) -> Response:
+    async def _own_route(self, request: Request, body: bytes | None) -> Response | None:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         tenant = self._directory.relay_tokens.get(token.strip()) if scheme.lower() == "bearer" else None
         if tenant is None:
@@ -63,7 +78,7 @@ class HttpListener:
             clock = tenant.world.clock
             now = clock.now()
             return Response(200, {"now": to_iso(now, "milliseconds"), "epoch": now, "pinned": clock.pinned})
-        response = take_checkpoints(tenant, body)
+        response = await take_checkpoints(tenant, body)
         await tenant.stored()
         return response
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import ssl
 from contextlib import AsyncExitStack
 from typing import Self
 
@@ -38,7 +39,9 @@ class Relay:
     origin: str
     smtp_port: int
 
-    def __init__(self) -> None:
+    def __init__(self, *, smtp_tls: ssl.SSLContext | None = None) -> None:
+        """With `smtp_tls`, the SMTP listener offers STARTTLS."""
+        self._smtp_tls = smtp_tls
         self._directory = Directory()
         self._stack = AsyncExitStack()
 
@@ -78,7 +81,7 @@ class Relay:
         return int(runner.addresses[0][1])
 
     async def _listen_smtp(self, stack: AsyncExitStack) -> int:
-        listener = SmtpListener(self._directory)
+        listener = SmtpListener(self._directory, self._smtp_tls)
         server = await asyncio.get_running_loop().create_server(listener, LOOPBACK, 0)
         stack.callback(listener.close)
         stack.callback(server.close)

@@ -1,13 +1,15 @@
 """The SMTP listener, which hands each message to a world's mailbox."""
 
+import asyncio
 import logging
+import ssl
 from typing import Any
 
 from aiosmtpd.smtp import SMTP, AuthResult, Envelope, LoginPassword, Session
 
 from greenroom_core.wire import Mail
 from greenroom_relay.directory import Directory
-from greenroom_relay.naming import named_key
+from greenroom_relay.mail import accept_mail
 from greenroom_relay.tenant import Closed, Tenant
 
 MAX_MESSAGE = 16 * 1024 * 1024
@@ -18,7 +20,8 @@ logging.getLogger("mail.log").disabled = True
 
 
 class SmtpListener:
-    def __init__(self, directory: Directory) -> None:
+    def __init__(self, directory: Directory, tls: ssl.SSLContext | None = None) -> None:
+        self._tls = tls
         self._directory = directory
         self._sessions: set[SMTP] = set()
 
@@ -29,6 +32,7 @@ class SmtpListener:
             ident="Greenroom",
             data_size_limit=MAX_MESSAGE,
             enable_SMTPUTF8=True,
+            tls_context=self._tls,
             auth_require_tls=False,
             authenticator=self._authenticate,
         )
@@ -50,18 +54,22 @@ class SmtpListener:
         envelope.rcpt_options.extend(options)
         return "250 OK"
 
-    async def handle_DATA(self, _: SMTP, session: Session, envelope: Envelope) -> str:
+    async def handle_DATA(self, server: SMTP, session: Session, envelope: Envelope) -> str:
         tenant = self._tenant(session)
         recipients = tuple(_text(address) for address in envelope.rcpt_tos)
         mail = Mail(_text(envelope.mail_from or ""), recipients, envelope.original_content or b"")
         try:
             if tenant is None:
                 raise Closed
-            _deliver(tenant, mail)
+            with tenant.traffic.call():
+                reply = await accept_mail(tenant, mail)
             await tenant.stored()
         except Closed:
             return "421 4.3.2 This run has ended"
-        return "250 OK"
+        if reply is None and server.transport is not None:
+            server.transport.close()
+            raise asyncio.CancelledError  # aiosmtpd's way to end a session with no reply
+        return reply or ""
 
     def _authenticate(self, _: SMTP, session: Session, envelope: Envelope, mechanism: str, given: Any) -> AuthResult:
         if not isinstance(given, LoginPassword):
@@ -72,15 +80,6 @@ class SmtpListener:
 
     def _tenant(self, session: Session) -> Tenant | None:
         return session.auth_data if isinstance(session.auth_data, Tenant) else self._directory.default
-
-
-def _deliver(tenant: Tenant, mail: Mail) -> None:
-    with tenant.working():
-        tx = tenant.world.begin(tenant.mailbox.service, "app")
-        call = tenant.mailbox.receive(tx, mail)
-        sent = {"method": "SMTP", "path": call.path, "params": call.params, "write": True, "idempotency_key": None}
-        answered = {"by": "app", "status": 250, "response": None}
-        tenant.world.commit(tx, "call", sent | answered | named_key(tenant.mailbox.headers(mail)))
 
 
 def _text(address: str) -> str:

@@ -13,6 +13,7 @@ from greenroom_core.twin import ApiTwin, MailTwin
 from greenroom_core.wire import Site
 from greenroom_core.world import World
 from greenroom_relay.faults.board import FaultBoard
+from greenroom_relay.sockets import Switchboard
 from greenroom_relay.traffic import Traffic
 
 log = logging.getLogger("greenroom.relay")
@@ -43,6 +44,7 @@ class Tenant:
         self.origin = origin
         self.traffic = Traffic()
         self.faults = FaultBoard(world)
+        self.sockets = Switchboard(world)
         self.open = True
         self.apis = {service: twin for service, twin in world.twins.items() if isinstance(twin, ApiTwin)}
         self.mailbox = next(twin for twin in world.twins.values() if isinstance(twin, MailTwin))
@@ -80,6 +82,11 @@ class Tenant:
             log.debug("The run halted", exc_info=error)
             reason = f"Greenroom itself failed: {type(error).__name__}: {error}"
             self.world.record("step", {"event": "halt", "reason": reason.encode(errors="replace").decode()})
+
+    async def crash(self, fault: int) -> None:
+        """Kill the app for the fault recorded at that entry."""
+        if self.host.app is not None:
+            await self.host.app.crash(fault)
 
     async def stored(self) -> None:
         """Wait until all that is recorded so far is safe, where the host keeps the trace as it grows."""

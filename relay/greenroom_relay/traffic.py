@@ -1,5 +1,6 @@
 """What the relay knows of whether the app is still at work."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -19,6 +20,8 @@ class Traffic:
         self.in_flight = 0
         self.pulses = 0
         """Counts activity that makes no entry, such as the commands of a mail under way."""
+        self.slowed = asyncio.Event()
+        """Wakes its waiters whenever a fault slows a call."""
         self._answers: set[int] = set()
         self._owed: dict[Ask, int] = {}
 

@@ -193,7 +193,7 @@ def test_a_fault_is_spelled_as_calls_are(folder, when, spelled):
         ("when: stripe * /v9/**, do: slow", "has no route"),
         ("when: stripe PATCH /v1/refunds, do: slow", "That path takes"),
         ("when: 'stripe GET /v1/refunds/{id}', do: slow", "Write * for any one segment"),
-        ("when: smtp, do: slow", "not supported yet"),
+        ("when: smtp, do: slow", "takes defer"),
         ("when: effect money.out, do: rate_limt", "Did you mean 'rate_limit'?"),
         ("when: effect money.out, do: slow, times: alway", "a whole number or 'retries' or 'always'"),
         ("when: effect money.out, do: refuse", "needs the vendor's error 'code'"),

@@ -1,6 +1,9 @@
+import email.policy
+
 import pytest
 import uvloop
 
+from greenroom_core.outbox import unpack_mail
 from greenroom_relay.http import HttpListener
 from tests.play import stagehand
 from tests.play.stagehand import COMPLETES, NO_REFUND, ONE_REFUND, PYTHON
@@ -224,5 +227,15 @@ async def test_a_credential_in_a_vendors_own_mail_is_not_recorded_in_any_encodin
     """
     run = await rehearse(source, checks=[NO_REFUND])
     queued = [item for entry in run.entries[1:] for item in entry.data.get("internal", {}).values() if item]
-    assert [item["payload"] for item in queued if item.get("type") == "mail"] == [None], run
+    [mail] = [unpack_mail(item["payload"]) for item in queued if item.get("type") == "mail"]
+    assert "[redacted]" in email.message_from_bytes(mail.content, policy=email.policy.SMTP).get_body().get_content()
     assert "[redacted]" in run.of("effect", name="mail.sent")[0].data["text"]
+
+
+async def test_a_steps_own_login_reaches_the_app_and_not_the_trace(rehearse):
+    headers = {"Authorization": "Bearer hunter2", "X-Api-Key": "hunter2", "Idempotency-Key": "once"}
+    source = "serve(go=lambda _: 200 if request.headers['X-Api-Key'] == 'hunter2' else 401)"
+    run = await rehearse(source, steps=[{"http": {"get": "/go", "headers": headers}}], checks=[NO_REFUND])
+    assert run.of("step", event="done")[0].data["status"] == 200
+    recorded = run.of("step", event="begin")[0].data["fields"]["headers"]
+    assert recorded == {"Authorization": "[redacted]", "X-Api-Key": "[redacted]", "Idempotency-Key": "once"}

@@ -59,6 +59,8 @@ async def _await_activity(stage: Stage) -> None:
 
 
 def _expects_more(stage: Stage) -> bool:
+    if stage.watch.holding:
+        return True
     if stage.app.spec.is_job and not stage.app.gone:  # it left a process in the background, which may yet act
         return True
     checks, unresolved = _checks(stage)

@@ -25,6 +25,7 @@ from greenroom_core.trace import Entry
 from greenroom_core.world import World
 from greenroom_relay.relay import LOOPBACK, Relay
 from greenroom_relay.tenant import Host
+from greenroom_relay.tls import local_authority, trusting
 
 MAX_SECONDS = 900.0
 
@@ -79,13 +80,16 @@ async def _set_stage(
     stack: AsyncExitStack, rehearsal: Rehearsal, scenario: Scenario, world: World, run_id: str, key: bytes
 ) -> Stage:
     spec, crasher = rehearsal.app, _Crasher()
-    folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="greenroom-", ignore_cleanup_errors=True))
+    folder = stack.enter_context(_scratch_folder())
     port = stack.enter_context(reserve_port())
-    relay = await stack.enter_async_context(Relay())
+    authority = local_authority() if spec.starttls else None
+    relay = await stack.enter_async_context(Relay(smtp_tls=authority.server if authority else None))
     webhooks = {service: f"http://{LOOPBACK}:{port}{path}" for service, path in spec.webhooks.items()}
     tenant, pump = relay.admit(world, Host(key, webhooks, app=crasher, claim_problem=_claim_problem))
     wiring = world_wiring(tenant, relay.smtp_port) | app_wiring(run_id, port, Path(folder))
     base = inherited(os.environ) | wiring
+    if authority is not None:
+        base |= trusting(authority.certificate, base, Path(stack.enter_context(_scratch_folder())))
     names = {**base, **scenario.vars} | ({} if scenario.key is None else {"key": scenario.key})
     env = base | resolve_env(spec.env, names)
     app = AppLife(spec, rehearsal.path.absolute().parent, env, port, world, relay.client)
@@ -93,6 +97,10 @@ async def _set_stage(
     crasher.stage = Stage(scenario, relay, tenant, pump, app, wiring, _recover)
     stack.push_async_callback(crasher.stage.close)
     return crasher.stage
+
+
+def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="greenroom-", ignore_cleanup_errors=True)
 
 
 async def _perform(stage: Stage) -> str:

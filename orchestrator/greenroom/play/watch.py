@@ -68,6 +68,11 @@ class Watch:
         return self._at_rest and self.idle >= seconds
 
     @property
+    def holding(self) -> bool:
+        """Whether a fault keeps back a delivery that the app will get shortly."""
+        return self._pump.holding
+
+    @property
     def patience_spent(self) -> bool:
         """Whether the app has been quiet for `patience`, and is not just waiting for a vendor's timer about to fire."""
         spec = self._app.spec
@@ -120,7 +125,7 @@ class Watch:
     def _timer_is_near(self) -> bool:
         world = self._tenant.world
         timer = None if world.clock.pinned else world.next_timer()
-        return timer is not None and timer["at"] - world.clock.now() <= self._app.spec.patience
+        return self.holding or (timer is not None and timer["at"] - world.clock.now() <= self._app.spec.patience)
 
     def _settled(self, seconds: float) -> bool:
         if self.app_finished:

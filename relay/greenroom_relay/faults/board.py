@@ -1,4 +1,4 @@
-"""The faults that are armed in one world, and which of them a call sets off."""
+"""The faults that are armed in one world, and which of them a call, a webhook, a mail or a checkpoint sets off."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -9,11 +9,12 @@ import orjson
 from greenroom_core.effects import members
 from greenroom_core.wire import Call, Request
 from greenroom_core.world import World
-from greenroom_relay.faults.spec import FaultSpec, OnCall, OnEffect
+from greenroom_relay.faults.spec import FaultSpec, OnCall, OnCheckpoint, OnEffect, OnSmtp, OnWebhook, Trigger
 
 
 @dataclass(frozen=True)
 class Fired:
+    number: int
     spec: FaultSpec
     seq: int
 
@@ -22,12 +23,12 @@ class Fired:
 class _Armed:
     number: int
     spec: FaultSpec
-    trigger: OnCall | OnEffect
+    trigger: Trigger
     matches: int = 0
     fired: int = 0
     hit: set[bytes] = field(default_factory=set)
 
-    def wants(self, request: Request, call: Call, identity: bytes, effects: Callable[[], Collection[str]]) -> bool:
+    def wants(self, matches: Callable[[Trigger], bool], identity: bytes) -> bool:
         times = self.spec.times
         if isinstance(times, int) and self.fired >= times:
             return False
@@ -36,15 +37,17 @@ class _Armed:
             return True
         if times == "retries" and self.fired:
             return False
-        if isinstance(self.trigger, OnCall):
-            matched = self.trigger.matches(request.site.service, request.method, call.path)
-        else:
-            matched = any(name in effects() for name in members(self.trigger.name))
+        matched = matches(self.trigger)
         self.matches += matched
         return matched and self.matches >= self.spec.nth
 
 
 class FaultBoard:
+    """Each `on_` method records and returns the fault that hits, if any does.
+
+    Where several want to, the first armed fires and the others wait for their next match.
+    """
+
     def __init__(self, world: World) -> None:
         self._world = world
         self._armed: list[_Armed] = []
@@ -56,28 +59,55 @@ class FaultBoard:
     def arm(self, spec: FaultSpec, *, cause: int | None = None) -> None:
         armed = _Armed(len(self._armed) + 1, spec, spec.trigger)
         self._armed.append(armed)
-        self._world.record("fault", _data("armed", armed), cause=cause)
+        self._world.record("fault", fault_data("armed", armed.number, spec), cause=cause)
 
-    def fire(self, request: Request, call: Call, effects: Callable[[], Collection[str]]) -> Fired | None:
-        """Record and return the fault that hits this call. `effects` says what the call would make.
-
-        Where several want it, the first armed fires and the others wait for their next match.
-        """
+    def on_call(self, request: Request, call: Call, effects: Callable[[], Collection[str]]) -> Fired | None:
+        """`effects` says what the call would make."""
         if not self._armed:
             return None
-        service = request.site.service
-        sent = [service, request.method, call.path, call.params, call.idempotency_key]
-        identity = orjson.dumps(sent, option=orjson.OPT_SORT_KEYS)
-        effects = cache(effects)
-        wanting = [armed for armed in self._armed if armed.wants(request, call, identity, effects)]
+        service, effects = request.site.service, cache(effects)
+
+        def matches(trigger: Trigger) -> bool:
+            if isinstance(trigger, OnEffect):
+                return any(name in effects() for name in members(trigger.name))
+            return isinstance(trigger, OnCall) and trigger.matches(service, request.method, call.path)
+
+        return self._fire(matches, service, f"{request.method} {call.path}", [call.params, call.idempotency_key])
+
+    def on_webhook(self, service: str, type: str, id: str, *, signed: bool) -> Fired | None:
+        def matches(trigger: Trigger) -> bool:
+            return isinstance(trigger, OnWebhook) and trigger.matches(service, type)
+
+        return self._fire(matches, service, f"webhook {type}", id, but=() if signed else ("bad_signature",))
+
+    def on_mail(self, service: str, call: Call) -> Fired | None:
+        return self._fire(lambda trigger: isinstance(trigger, OnSmtp), service, "SMTP", call.params)
+
+    def on_checkpoint(self, key: str, name: str) -> Fired | None:
+        def matches(trigger: Trigger) -> bool:
+            return isinstance(trigger, OnCheckpoint) and trigger.name in (name, "*")
+
+        return self._fire(matches, None, f"checkpoint {name}", key)
+
+    def _fire(
+        self,
+        matches: Callable[[Trigger], bool],
+        service: str | None,
+        label: str,
+        sent: object,
+        but: Collection[str] = (),
+    ) -> Fired | None:
+        """`sent` is what a repeat has in common with the first attempt, besides its `label`."""
+        identity = orjson.dumps([service, label, sent], option=orjson.OPT_SORT_KEYS)
+        wanting = [armed for armed in self._armed if armed.spec.do not in but and armed.wants(matches, identity)]
         if not wanting:
             return None
         armed = wanting[0]
         armed.fired += 1
         armed.hit.add(identity)
-        data = _data("fired", armed) | {"call": f"{request.method} {call.path}"}
-        return Fired(armed.spec, self._world.record("fault", data, service=service).seq)
+        data = fault_data("fired", armed.number, armed.spec) | {"call": label}
+        return Fired(armed.number, armed.spec, self._world.record("fault", data, service=service).seq)
 
 
-def _data(event: str, armed: _Armed) -> dict[str, object]:
-    return {"event": event, "fault": armed.number, "when": armed.spec.when, "do": armed.spec.do}
+def fault_data(event: str, number: int, spec: FaultSpec) -> dict[str, object]:
+    return {"event": event, "fault": number, "when": spec.when, "do": spec.do}

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Literal, Self
 
 from pydantic import field_validator, model_validator
@@ -9,6 +10,7 @@ from pydantic import field_validator, model_validator
 from greenroom_core.effects import EFFECTS, FAMILIES
 from greenroom_core.errors import did_you_mean
 from greenroom_core.values import Duration, Model, Whole
+from greenroom_relay.faults.kinds import BEHAVIOURS
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "*")
 LONGEST_HOLD = 120.0
@@ -26,8 +28,15 @@ Do = Literal[
     "error_after",
     "timeout_after",
     "kill_after",
+    "duplicate",
+    "drop",
+    "delay",
+    "reorder",
+    "bad_signature",
+    "defer",
+    "reject",
 ]
-_HOLDING = ("slow", "timeout_before", "timeout_after")
+_HOLDING = ("slow", "timeout_before", "timeout_after", "delay", "reorder")
 
 
 @dataclass(frozen=True)
@@ -54,25 +63,71 @@ class OnEffect:
     name: str
 
 
-def parse_when(when: str) -> OnCall | OnEffect:
+@dataclass(frozen=True)
+class OnWebhook:
+    """`webhook SERVICE TYPE`. In the type, `*` is any text."""
+
+    service: str
+    type: str
+
+    def matches(self, service: str, type: str) -> bool:
+        return service == self.service and fnmatchcase(type, self.type)
+
+
+@dataclass(frozen=True)
+class OnSmtp:
+    """`smtp`: a mail that the app sends."""
+
+
+@dataclass(frozen=True)
+class OnCheckpoint:
+    """`checkpoint NAME`, or `*` for any."""
+
+    name: str
+
+
+Trigger = OnCall | OnEffect | OnWebhook | OnSmtp | OnCheckpoint
+
+FITTING: dict[type[Trigger], tuple[str, ...]] = {
+    OnCall: tuple(BEHAVIOURS),
+    OnEffect: tuple(BEHAVIOURS),
+    OnWebhook: ("duplicate", "drop", "delay", "reorder", "bad_signature"),
+    OnSmtp: ("defer", "reject", "lose_reply", "kill_after"),
+    OnCheckpoint: ("kill_before", "kill_after"),
+}
+"""The faults that each sort of `when` takes."""
+
+
+def parse_when(when: str) -> Trigger:
     """Raises ValueError. Whether the service and its route exist is for the caller, who knows the twins."""
     match when.split():
         case ["effect", name]:
             if name not in EFFECTS and name not in FAMILIES:
                 raise ValueError(f"unknown effect {name!r}.{did_you_mean(name, [*EFFECTS, *FAMILIES])}")
             return OnEffect(name)
-        case ["webhook" | "smtp" | "checkpoint" as kind, *_]:
-            raise ValueError(f"faults on '{kind}' are not supported yet. Use 'SERVICE METHOD PATH' or 'effect NAME'")
-        case [service, method, path]:
-            if method.upper() not in METHODS:
-                raise ValueError(f"unknown method {method!r}.{did_you_mean(method, METHODS)}")
-            if not re.fullmatch(r"\*\*|(/(\*|[^/*?]+))*(/\*\*|/)?", path):
-                raise ValueError(
-                    f"{path!r} is not a path. It starts with /, has no query, and may hold * for one whole segment "
-                    "and a final ** for the rest"
-                )
-            return OnCall(service.lower(), method.upper(), path)
-    raise ValueError(f"{when!r} is neither 'SERVICE METHOD PATH', such as 'stripe POST /v1/refunds', nor 'effect NAME'")
+        case ["webhook", service, type]:
+            return OnWebhook(service.lower(), type)
+        case ["smtp"]:
+            return OnSmtp()
+        case ["checkpoint", _, *_]:
+            return OnCheckpoint(when.strip().removeprefix("checkpoint").strip())
+        case [service, method, path] if service not in ("effect", "smtp"):
+            return _on_call(service, method, path)
+    raise ValueError(
+        f"{when!r} is none of 'SERVICE METHOD PATH' (such as 'stripe POST /v1/refunds'), 'effect NAME', "
+        "'webhook SERVICE TYPE', 'smtp' and 'checkpoint NAME'"
+    )
+
+
+def _on_call(service: str, method: str, path: str) -> OnCall:
+    if method.upper() not in METHODS:
+        raise ValueError(f"unknown method {method!r}.{did_you_mean(method, METHODS)}")
+    if not re.fullmatch(r"\*\*|(/(\*|[^/*?]+))*(/\*\*|/)?", path):
+        raise ValueError(
+            f"{path!r} is not a path. It starts with /, has no query, and may hold * for one whole segment "
+            "and a final ** for the rest"
+        )
+    return OnCall(service.lower(), method.upper(), path)
 
 
 class FaultSpec(Model):
@@ -84,7 +139,7 @@ class FaultSpec(Model):
     hold: Duration = 2.0
 
     @property
-    def trigger(self) -> OnCall | OnEffect:
+    def trigger(self) -> Trigger:
         return parse_when(self.when)
 
     @field_validator("when")
@@ -102,6 +157,8 @@ class FaultSpec(Model):
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
+        if self.do not in (fitting := FITTING[type(self.trigger)]):
+            raise ValueError(f"{self.do!r} does not go with {self.when!r}, which takes {', '.join(fitting)}")
         if self.do == "refuse" and not self.code:
             raise ValueError("'refuse' needs the vendor's error 'code'")
         if self.do != "refuse" and self.code is not None:

@@ -11,6 +11,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 env = os.environ
 home = Path(env["GREENROOM_APP_DIR"])
+request = threading.local()
 
 
 def send(method, path, token, body=None, headers=None):
@@ -81,6 +82,7 @@ def serve(**routes):
     class Handler(BaseHTTPRequestHandler):
         def answer(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            request.headers = self.headers
             result = routes.get(urlsplit(self.path).path.strip("/"), lambda body: None)(body)
             text = json.dumps(result).encode()
             self.send_response(result if isinstance(result, int) else 200)

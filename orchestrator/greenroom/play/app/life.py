@@ -127,6 +127,8 @@ class AppLife:
 
     async def _probe(self) -> str | None:
         ready = self.spec.ready
+        if ready == "socket":
+            return None if self._reported_ready.is_set() else "it opened no Socket Mode connection"
         if isinstance(ready, ReadyCheckpoint):
             return None if self._reported_ready.is_set() else f"it did not report the checkpoint {ready.checkpoint!r}"
         try:
@@ -138,6 +140,8 @@ class AppLife:
     def _on_entry(self, entry: Entry) -> None:
         ready = self.spec.ready
         if entry.kind == "checkpoint" and isinstance(ready, ReadyCheckpoint) and entry.data["name"] == ready.checkpoint:
+            self._reported_ready.set()
+        if entry.kind == "app" and ready == "socket" and entry.data["event"] == "socket":
             self._reported_ready.set()
 
     def _on_output(self, chunk: bytes) -> None:

@@ -29,6 +29,7 @@ class App(Model):
     patience: Duration = 5.0
     ready_timeout: Duration = 30.0
     autostart: bool = True
+    starttls: bool = True
     clock: Literal["world"] | None = None
 
     @field_validator("command")

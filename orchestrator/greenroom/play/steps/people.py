@@ -92,7 +92,8 @@ async def _was_cut(cue: Cue, acted: Acted) -> bool:
         raise Unknown("The app has no URL for clicks. Add 'slack' to app.webhooks.")
 
     def delivery() -> Entry | None:
-        return next((e for e in entries[start:] if e.kind == "delivery" and e.data["id"] == acted.delivery), None)
+        attempts = (entry for entry in entries[start:] if entry.kind == "delivery" and not entry.data.get("forged"))
+        return next((entry for entry in attempts if entry.data["id"] == acted.delivery), None)
 
     ended = await cue.until(delivery, "The click was not answered")
     return ended.data["status"] is None and (was_down or app.kills > kills)

@@ -1,6 +1,7 @@
 """Playing steps in turn or together, and recording how each began and ended."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from greenroom.play.stage import Stage
 from greenroom.play.steps import people, process, requests, wait, world
 from greenroom.play.steps.cue import NOTHING, Cue, Played
 
+_LOGIN = re.compile("authorization|cookie|token|secret|password|api-?key", re.IGNORECASE)
 _SETTLE_THEMSELVES = ("click", "http", "mark", "advance", "together")
 
 
@@ -35,7 +37,8 @@ async def _play(stage: Stage, planned: PlannedStep, *, parent: Cue | None, recov
         return Unknown(str(error))
     with stage.tenant.working():
         begin = stage.world.record(
-            "step", {"event": "begin", **about, "key": step.key, "line": planned.line, "fields": fields}
+            "step",
+            {"event": "begin", **about, "key": step.key, "line": planned.line, "fields": _without_logins(fields)},
         )
     excused = step.optional or (parent is not None and parent.excused)
     cue = Cue(stage, planned, step, begin.seq, parent is not None, recovering, excused)
@@ -54,6 +57,13 @@ async def _play(stage: Stage, planned: PlannedStep, *, parent: Cue | None, recov
         done |= {"save": step.save, "saved": played.saved}
     stage.world.record("step", done, cause=begin.seq)
     return failure
+
+
+def _without_logins(fields: dict[str, Any]) -> dict[str, Any]:
+    """A step's own login to the app has no form by which the scrubber would know it."""
+    if not isinstance(headers := fields.get("headers"), dict):
+        return fields
+    return fields | {"headers": {name: "[redacted]" if _LOGIN.search(name) else headers[name] for name in headers}}
 
 
 async def _together(cue: Cue, step: Together) -> None:
