@@ -66,8 +66,8 @@ def awaits_progress(entries: Sequence[Entry], checks: Iterable[Mapping[str, Any]
             parsed = check if isinstance(check, Check) else parse_check(check)
             if _progress(parsed, context, Bounds.whole(context.facts)) == "awaited":
                 return True
-        except (DefinitionError, TooCostly):
-            continue
+        except Exception:
+            continue  # such a check is inconclusive however long the run goes on, and `judge` will say why
     return False
 
 
@@ -157,13 +157,16 @@ class _Judge:
     def _examined(self, check: Check, window: Window) -> tuple[Finding, bool]:
         """The finding, and whether it would be another without what the app says of its cases."""
         context = self._context
-        context.asked_for_cases = False
+        context.asked_for_cases, spent = False, context.work.spent
         finding = self._guarded(lambda: table.examine(check, context, window))
         if not context.asked_for_cases or finding.status == "unsure":
             return finding, False
-        return finding, self._guarded(
-            lambda: table.examine(check, context.independent, window)
-        ).status != finding.status
+        # A second look that takes much more work is lost among candidates which the app's word had ruled out.
+        context.work.next_check(1000 + 4 * (context.work.spent - spent))
+        try:
+            return finding, table.examine(check, context.independent, window).status != finding.status
+        except TooCostly:
+            return finding, True
 
     def _guarded(self, examine: Callable[[], Finding]) -> Finding:
         self._context.work.next_check()

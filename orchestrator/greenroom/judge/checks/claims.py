@@ -106,7 +106,7 @@ class _Claims:
         effects = [effect for effect in named if self._happened(claim, effect, checkpoint.seq)]
         groups = defaultdict(list)
         for effect in effects:
-            groups[str(effect.data.get(claim.per or "key"))].append(effect)
+            groups[str(effect.data.get(claim.per)) if claim.per else ""].append(effect)
         findings = [self._count(claim, key, group, checkpoint.seq) for group in list(groups.values()) or [[]]]
         return min(filter(None, findings), key=lambda finding: finding.status != "harm", default=None)
 

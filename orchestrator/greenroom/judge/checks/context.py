@@ -27,8 +27,8 @@ class Work:
         self.spent = 0
         self._limit = WORK_PER_CHECK
 
-    def next_check(self) -> None:
-        self._limit = min(self.spent + WORK_PER_CHECK, WORK_PER_RUN)
+    def next_check(self, allowance: int = WORK_PER_RUN) -> None:
+        self._limit = min(self.spent + min(allowance, WORK_PER_CHECK), WORK_PER_RUN)
 
     def spend(self, units: int = 1) -> None:
         self.spent += units

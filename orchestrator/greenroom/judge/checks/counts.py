@@ -47,6 +47,10 @@ class Tally:
     def most(self) -> int:
         return max(self.totals.values(), default=0)
 
+    @property
+    def is_mixed(self) -> bool:
+        return sum(map(bool, self.totals.values())) > 1
+
     def reaches(self, least: int, *, each: bool) -> bool:
         """With `each`, in every currency that occurs; else in one."""
         return (min((total for total in self.totals.values() if total), default=0) if each else self.most) >= least
@@ -164,6 +168,10 @@ class _Counting:
         each = self._least == self._most
         for group in self._owed() if self._least else ():
             if self._sure[group].reaches(self._least, each=each):
+                if each and self._sure[group].is_mixed:
+                    said = self._said(group, self._sure[group])
+                    reason = f"There is no one total of {said}. Name the `currency` in `where`, or add `per: currency`."
+                    self._doubt = Finding("unsure", said, reason, phrases.seqs(self._sure[group].effects))
                 continue
             if group in self._doubtful and self._possible[group].reaches(self._least, each=False):
                 self._doubt = self._doubt or self._unsure(group)

@@ -103,7 +103,8 @@ class Graph:
         if record not in self.roles:
             self._first_parties[record] = parties
             id = record.split("/", 2)[-1]
-            for name in {id, re.split("[:/]", id)[-1]}:
+            # Nobody is told the mailbox's own numbers, so a bare 1 is a ticket and not the first mail.
+            for name in () if record.startswith("mailbox/") else {id, re.split("[:/]", id)[-1]}:
                 self._ids[name].append(record)
         role = self.roles[record] = links.get("role", "shared")
         if role == "shared":
