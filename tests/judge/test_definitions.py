@@ -33,6 +33,7 @@ def problems(raw, open_paths=()):
         (REFUND | {"at_most": 2}, ("exactly",), "stands alone"),
         (REFUND | {"exactly": -1}, ("exactly",), "negative"),
         (REFUND | {"exactly": None}, ("exactly",), "no value"),
+        (REFUND | {"exactly": "\ud800"}, (), "surrogate"),
         (REFUND | {"exactly": True}, ("exactly",), "whole number"),
         (REFUND | {"sum": "amount", "exactly": "48.00"}, ("exactly",), "minor units"),
         (REFUND | {"sum": "amont"}, ("sum",), "Did you mean 'amount'?"),

@@ -36,6 +36,7 @@ _NAMES = (*EFFECTS, *FAMILIES)
 _CLAIM_FORMS = ("effect", "never", "record")
 _NOT_IN_CLAIMS = ("after", "before", "at", "draft")
 _HINTS = {"key": " To look at one case, write where: {key: ...}.", "where": " Write it as {effect, where} in the list."}
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _COMPARED_NAME = re.compile(r"""\.name\s*[!=]=\s*["']([^"']{1,80})["']""")
 
 
@@ -52,7 +53,7 @@ def parse_claim(raw: Raw) -> Check:
 def parse_pattern(effect: Any, where: Any = None, open_paths: Collection[Path] = ()) -> Pattern:
     """What a `wait` step waits for. The paths of problems begin with `effect` or `where`."""
     where = {} if where is None else where
-    _require_small(where)
+    _require_readable(where)
     problems = [*_name_problems(effect, ("effect",)), *where_problems(where, _valid([effect]), ("where",))]
     if isinstance(where, Mapping) and "key" in where:
         problems.append(KeyProblem(("where", "key"), "Give the step itself the `key`, beside `effect`."))
@@ -67,7 +68,7 @@ class _Reader:
         self._problems: list[Problem] = []
 
     def read(self, raw: Raw) -> Check:
-        _require_small(raw)
+        _require_readable(raw)
         check = self._check(raw, ())
         if isinstance(raw, Mapping) and not self._claim and not str(raw.get("name") or "").strip():
             self._problems.append(Problem((), "A check needs a `name`, which the report shows."))
@@ -130,9 +131,11 @@ class _Reader:
         return None
 
 
-def _require_small(raw: Any) -> None:
+def _require_readable(raw: Any) -> None:
     level, size = [raw], 0
     for _ in range(DEEPEST):
+        if any(isinstance(value, str) and _SURROGATE.search(value) for value in level):
+            raise DefinitionError([Problem((), "This holds half of a surrogate pair. Write the character itself.")])
         nested = [value for value in level if isinstance(value, Mapping | list)]
         size += sum(map(len, nested))
         if size > LARGEST:
