@@ -1,5 +1,7 @@
 """The one Zendesk account that a world holds: its fixed names, its settings and its ids."""
 
+import re
+
 from greenroom_core.records import Kind, Record
 from greenroom_core.transaction import Transaction
 from greenroom_zendesk.kinds import ACCOUNT
@@ -21,6 +23,11 @@ SYSTEM_USER_ID = -1
 
 _IDS_START = 30000000000000
 _IDS_STEP = 128
+
+
+def is_support_address(address: str) -> bool:
+    """Whether it is the support address, plain or with a `+` part."""
+    return re.sub(r"\+[^@]*@", "@", address.strip().lower(), count=1) == SUPPORT_ADDRESS
 
 
 def settings(tx: Transaction) -> Record:

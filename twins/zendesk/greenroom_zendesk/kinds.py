@@ -61,14 +61,21 @@ TICKET_FIELDS = Kind(SERVICE, "ticket_field")
 TICKETS = Kind(
     SERVICE,
     "ticket",
-    indexes={"external_id": _folded("external_id"), "requester": by("requester_id"), "assignee": by("assignee_id")},
+    indexes={
+        "external_id": _folded("external_id"),
+        "encoded_id": by("encoded_id"),
+        "requester": by("requester_id"),
+        "assignee": by("assignee_id"),
+    },
     links=_ticket_links,
 )
 COMMENTS = Kind(SERVICE, "comment", indexes={"ticket": by("ticket_id")}, links=_comment_links)
+SUSPENDED = Kind(SERVICE, "suspended_ticket")
 
 # An audit only retells a write, so it must not count as a second change.
 AUDITS = Kind(SERVICE, "audit", indexes={"ticket": by("ticket_id")}, internal=True)
 ACCOUNT = Kind(SERVICE, "account", internal=True)
 IDEMPOTENCY = Kind(SERVICE, "idempotency", internal=True)
+MESSAGES = Kind(SERVICE, "message", internal=True)
 
-KINDS = (USERS, GROUPS, TICKET_FIELDS, TICKETS, COMMENTS, AUDITS, ACCOUNT, IDEMPOTENCY)
+KINDS = (USERS, GROUPS, TICKET_FIELDS, TICKETS, COMMENTS, SUSPENDED, AUDITS, ACCOUNT, IDEMPOTENCY, MESSAGES)

@@ -25,7 +25,7 @@ def open_ticket(tx: Transaction, fields: Mapping[str, Any]) -> Acted:
     subject = _text(fields, "subject")
     body = _text(fields, "body") or subject or "Please help."
     sender = _unsuspended(user_at(tx, address, _text(fields, "name")))
-    return _open(tx, sender, subject or body.splitlines()[0][:_LONGEST_SUBJECT], body)
+    return acted(write_in(tx, sender, subject, body), sender)
 
 
 def reply(tx: Transaction, fields: Mapping[str, Any]) -> Acted:
@@ -34,19 +34,27 @@ def reply(tx: Transaction, fields: Mapping[str, Any]) -> Acted:
         raise Invalid("A reply needs a 'body' that is not blank.", field=("body",))
     ticket = _answered(tx, fields.get("ticket"), address)
     sender = user_at(tx, address, _text(fields, "name")) if address else require(tx, USERS, ticket["requester_id"])
-    _unsuspended(sender)
+    return acted(write_back(tx, _unsuspended(sender), ticket, _text(fields, "subject"), body), sender)
+
+
+def write_in(tx: Transaction, sender: Record, subject: str | None, body: str, follows: int | None = None) -> Record:
+    """The ticket that a mail opens."""
+    params = TicketCreate(
+        subject=subject or body.splitlines()[0][:_LONGEST_SUBJECT],
+        comment=CommentParams(body=body),
+        recipient=SUPPORT_ADDRESS,
+        via_followup_source_id=follows,
+    )
+    return create_ticket(tx, params, sender, via=by_mail(sender)).ticket
+
+
+def write_back(tx: Transaction, sender: Record, ticket: Record, subject: str | None, body: str) -> Record:
+    """The ticket that a mail in answer to `ticket` lands on."""
     if ticket["status"] == "closed":
-        return _open(tx, sender, _text(fields, "subject") or ticket["subject"], body, follows=ticket["id"])
+        return write_in(tx, sender, subject or ticket["subject"], body, follows=ticket["id"])
     stranger = sender["id"] != ticket["requester_id"] and not is_agent(sender)
     params = TicketUpdate(comment=CommentParams(body=body, public=not stranger))
-    return _acted(update_ticket(tx, ticket, params, sender, via=_via(sender)).ticket, sender)
-
-
-def _open(tx: Transaction, sender: Record, subject: str | None, body: str, follows: int | None = None) -> Acted:
-    params = TicketCreate(
-        subject=subject, comment=CommentParams(body=body), recipient=SUPPORT_ADDRESS, via_followup_source_id=follows
-    )
-    return _acted(create_ticket(tx, params, sender, via=_via(sender)).ticket, sender)
+    return update_ticket(tx, ticket, params, sender, via=by_mail(sender)).ticket
 
 
 def _answered(tx: Transaction, id: int | None, address: str | None) -> Record:
@@ -82,7 +90,7 @@ def _unsuspended(sender: Record) -> Record:
     return sender
 
 
-def _via(sender: Record) -> Record:
+def by_mail(sender: Record) -> Record:
     origin, to = (
         {"address": sender["email"], "name": sender["name"]},
         {"address": SUPPORT_ADDRESS, "name": ACCOUNT_NAME},
@@ -90,6 +98,6 @@ def _via(sender: Record) -> Record:
     return {"channel": "email", "source": {"from": origin, "to": to, "rel": None}}
 
 
-def _acted(ticket: Record, sender: Record) -> Acted:
+def acted(ticket: Record, sender: Record) -> Acted:
     names = tuple(str(name) for name in (sender["id"], sender["email"], sender["name"]) if name)
     return Acted(saved=ticket, person=names, target=TICKETS.ref(ticket["id"]))

@@ -7,13 +7,13 @@ from greenroom_core.effects import Effect
 from greenroom_core.outbox import Timer
 from greenroom_core.records import Change, View
 from greenroom_core.transaction import Transaction
-from greenroom_core.twin import Action, ApiTwin
-from greenroom_core.wire import Call, Outcome, Request, Response, Signed, Site, Trouble, Webhook
-from greenroom_zendesk import effects, people, seeds, webhooks
+from greenroom_core.twin import Acted, Action, ApiTwin
+from greenroom_core.wire import Call, Mail, Outcome, Request, Response, Signed, Site, Trouble, Webhook
+from greenroom_zendesk import effects, inbound, people, seeds, webhooks
 from greenroom_zendesk import search as search  # a resource declares its routes when it is imported
 from greenroom_zendesk import tags as tags
 from greenroom_zendesk import tickets as tickets
-from greenroom_zendesk.account import ADMIN_EMAIL
+from greenroom_zendesk.account import ADMIN_EMAIL, SUPPORT_ADDRESS
 from greenroom_zendesk.kinds import KINDS, SERVICE
 from greenroom_zendesk.ticket_writes import close_ticket
 from greenroom_zendesk.wire import auth, decode, dispatch
@@ -34,6 +34,9 @@ class ZendeskTwin(ApiTwin):
     def effects(self, changes: Sequence[Change], view: View) -> Iterable[Effect]:
         return effects.effects(changes, view)
 
+    def take_mail(self, tx: Transaction, mail: Mail) -> Acted | None:
+        return inbound.take_mail(tx, mail)
+
     def on_timer(self, tx: Transaction, timer: Timer) -> None:
         close_ticket(tx, timer.payload)
 
@@ -44,6 +47,7 @@ class ZendeskTwin(ApiTwin):
             "ZENDESK_EMAIL": ADMIN_EMAIL,
             "ZENDESK_API_KEY": self.credentials(site)[0],
             "ZENDESK_WEBHOOK_SECRET": self.signing_secret(site),
+            "ZENDESK_SUPPORT_EMAIL": SUPPORT_ADDRESS,
             "ZENPY_FORCE_SCHEME": scheme,
             "ZENPY_FORCE_NETLOC": netloc,
         }

@@ -1,0 +1,103 @@
+import smtplib
+from email.message import EmailMessage
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from greenroom.twins import installed_twins
+from greenroom_core.wire import Mail
+from greenroom_core.world import World
+from tests.support.served import make_seed
+from tests.twins.zendesk.desk import ANA
+
+SUPPORT = "support@greenroom.zendesk.com"
+
+
+def letter(text="Please cancel", sender="Ana <ana@example.com>", to=SUPPORT, **headers):
+    message = EmailMessage()
+    for name, value in ({"From": sender, "To": to, "Subject": "Cancel"} | headers).items():
+        message[name.replace("_", "-")] = value
+    message.set_content(text)
+    return message
+
+
+def take(desk, message, to=None):
+    def perform():
+        world = desk.world.world
+        tx = world.begin("zendesk", "person")
+        acted = world.twins["zendesk"].take_mail(tx, Mail("bounce@example.com", (to or SUPPORT,), bytes(message)))
+        world.commit(tx, "step", {"event": "act", "do": "email", "key": None, "target": None})
+        return acted
+
+    return desk.world.inside(perform)
+
+
+def test_mail_over_smtp_opens_a_ticket_for_a_new_end_user(desk):
+    env = desk.world.env
+    with smtplib.SMTP(env["SMTP_HOST"], int(env["SMTP_PORT"])) as smtp:
+        smtp.login(env["SMTP_USER"], env["SMTP_PASSWORD"])
+        smtp.send_message(letter("Grüße", "Zoë <zoe@example.com>", env["ZENDESK_SUPPORT_EMAIL"], Subject="Kündigung"))
+    ticket = desk.zenpy.tickets(id=1)
+    assert (ticket.subject, ticket.description, ticket.via.channel) == ("Kündigung", "Grüße", "email")
+    assert (ticket.requester.name, ticket.requester.role) == ("Zoë", "end-user")
+    assert [mail["to"] for mail in desk.mails()] == [[SUPPORT], ["zoe@example.com"]]
+
+
+def test_mail_to_anyone_else_is_left_alone(desk):
+    assert take(desk, letter(), to="support@example.com") is None
+    assert desk.facts() == []
+
+
+@pytest.mark.parametrize("test", ["own id", "notification", "body", "address"])
+def test_a_reply_joins_its_ticket(desk, test):
+    first = take(desk, letter(Message_ID="<1@example.com>"))
+    assert (first.target, first.saved["requester_id"]) == ("zendesk/ticket/1", ANA)
+    code, told = first.saved["encoded_id"], {k.lower(): v for k, v in desk.mails()[0]["headers"].items()}
+    headers = {"own id": {"References": "<1@example.com>"}, "notification": {"In_Reply_To": told["message-id"]}}
+    text = "Yes\n\nOn Monday, Greenroom wrote:\n> Sure?\n" + (f"> [{code}]" if test == "body" else "")
+    to = SUPPORT.replace("@", f"+id{code.lower()}@") if test == "address" else None
+    assert take(desk, letter(text, **headers.get(test, {})), to).target == first.target
+    assert desk.facts()[-1] == ("ticket.replied", "Yes")
+
+
+def test_the_subject_joins_nothing_and_one_message_counts_once(desk):
+    ids = [take(desk, letter(Message_ID=f"<{n}@example.com>")).saved["id"] for n in (1, 1, 2)]
+    assert (ids, len(desk.facts())) == ([1, 1, 2], 2)
+
+
+def test_a_stranger_leaves_a_note_and_a_closed_ticket_is_followed_up(desk):
+    code = take(desk, letter()).saved["encoded_id"]
+    take(desk, letter(f"Me too [{code}]", "ben@example.com"))
+    assert desk.facts()[-1] == ("ticket.noted", "Me too")
+    desk.update(1, status="closed")
+    source = take(desk, letter(f"Again [{code}]")).saved["via"]["source"]
+    assert (source["rel"], source["from"]["ticket_id"], desk.ticket(1)["followup_ids"]) == ("follow_up", 1, [2])
+
+
+@pytest.mark.parametrize("headers", [{"Auto_Submitted": "auto-replied"}, {"sender": SUPPORT}])
+def test_automatic_mail_is_suspended_and_answered_by_nothing(desk, headers):
+    acted = take(desk, letter(**headers))
+    assert (acted.saved, desk.world.record(acted.target)["content"]) == (None, "Please cancel")
+    assert (desk.ticket(1), desk.mails()) == (None, [])
+
+
+PIECES = [b"From: ", b"a@b.co", b"\r\n", b"\r\n\r\n", b"Subject: ", b"=?x?b?\xff?=", b"=?utf-8?b?A?=", b"(" * 2000]
+PIECES += [
+    b"Content-Type: multipart/mixed; boundary=b\r\n",
+    b"\r\n--b\r\n",
+    b"Message-ID: <\xff>\r\n",
+    b"\x1c",
+    b"Cc: ",
+]
+PIECES += [b"Content-Type: text/html; charset=", b"idna", b"utf-7", b"+2AA-", b"Content-Disposition: a; filename*=\0''"]
+
+
+@settings(max_examples=200, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.sampled_from(PIECES) | st.binary(max_size=4), max_size=10), st.sampled_from(["", "a@b.co"]))
+def test_no_message_is_too_malformed(pieces, sender):
+    world = World(installed_twins(), make_seed({}), subscribed=["zendesk"])
+    tx = world.begin("zendesk", "person")
+    acted = world.twins["zendesk"].take_mail(tx, Mail(sender, (SUPPORT,), b"".join(pieces)))
+    world.commit(tx, "step", {})
+    assert acted.target in dict(world.tables.items())
