@@ -1,9 +1,9 @@
 import pytest
 
-from greenroom.store.sqlite import SqliteStore
+from greenroom.store import Home, open_store
 
 # Another store joins the contract with a line here: given a scratch folder, it opens the same storage each time.
-OPENERS = {"sqlite": lambda folder: SqliteStore.open(folder / "greenroom.db")}
+OPENERS = {"sqlite": lambda folder: open_store(Home(folder))}
 
 
 @pytest.fixture(params=OPENERS)

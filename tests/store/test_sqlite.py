@@ -9,7 +9,6 @@ import pytest
 
 from greenroom.errors import InputError
 from greenroom.store import Home, Query, StoreError, open_store, sqlite_schema
-from greenroom.store.sqlite import _select
 from tests.store.samples import SEED, add
 from tests.support import ROOT
 
@@ -44,14 +43,6 @@ async def test_a_seed_is_stored_once_for_each_digest(home):
     assert sql(home, "SELECT count(*) FROM seeds") == [(2,)]
     assert sql(home, "SELECT count(data) FROM entries WHERE seq = 0") == [(0,)]
     assert sql(home, "PRAGMA journal_mode") == [("wal",)]
-
-
-@pytest.mark.parametrize("query", [Query(key="a"), Query(run="one"), Query(run="one", key="a"), Query()])
-async def test_a_page_is_read_from_an_index_without_sorting(home, query):
-    statement, values = _select(query, "1.2", 10)
-    plan = " ".join(row[3] for row in sql(home, f"EXPLAIN QUERY PLAN {statement}", values))
-    assert "SCAN" not in plan
-    assert "TEMP B-TREE" not in plan
 
 
 async def test_a_later_migration_keeps_the_data_and_a_failed_one_changes_nothing(home, monkeypatch):

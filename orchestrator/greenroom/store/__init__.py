@@ -1,11 +1,38 @@
 """Where runs, their traces and receipts are kept: one protocol, with SQLite behind it."""
 
 from greenroom.store.home import Home
-from greenroom.store.protocol import Page, Query, Row, Run, Store, StoreError
-from greenroom.store.sqlite import SqliteStore
+from greenroom.store.protocol import (
+    Lease,
+    OpenRun,
+    Page,
+    Query,
+    QueryError,
+    Row,
+    Run,
+    RunPage,
+    Store,
+    StoreError,
+    StoreUnavailable,
+)
+from greenroom.store.sql import SqlStore
+from greenroom.store.sqlite import Sqlite
 
-__all__ = ["Home", "Page", "Query", "Row", "Run", "Store", "StoreError", "open_store"]
+__all__ = [
+    "Home",
+    "Lease",
+    "OpenRun",
+    "Page",
+    "Query",
+    "QueryError",
+    "Row",
+    "Run",
+    "RunPage",
+    "Store",
+    "StoreError",
+    "StoreUnavailable",
+    "open_store",
+]
 
 
 async def open_store(home: Home) -> Store:
-    return await SqliteStore.open(home.database)
+    return SqlStore(await Sqlite.open(home.database))

@@ -3,7 +3,10 @@
 import sqlite3
 from pathlib import Path
 
+import orjson
+
 from greenroom.store.protocol import StoreError
+from greenroom.store.terms import subject, term
 
 MIGRATIONS: tuple[str, ...] = (
     """
@@ -43,6 +46,41 @@ MIGRATIONS: tuple[str, ...] = (
     ) WITHOUT ROWID;
     CREATE INDEX cases_by_key ON cases (key, run, seq);
     """,
+    """
+    ALTER TABLE runs ADD COLUMN length INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE runs ADD COLUMN first_wall REAL;
+    ALTER TABLE runs ADD COLUMN last_wall REAL;
+    ALTER TABLE runs ADD COLUMN lease_home TEXT;
+    ALTER TABLE runs ADD COLUMN lease_instance TEXT;
+    ALTER TABLE runs ADD COLUMN lease_port INTEGER;
+    ALTER TABLE runs ADD COLUMN lease_until REAL;
+    ALTER TABLE runs ADD COLUMN setup BLOB;
+    UPDATE runs SET (length, first_wall, last_wall) =
+        (SELECT count(*), min(wall), max(wall) FROM entries WHERE run = number);
+    CREATE INDEX runs_by_first_wall ON runs (first_wall);
+    CREATE INDEX runs_by_last_wall ON runs (last_wall);
+    CREATE INDEX runs_by_home ON runs (lease_home) WHERE lease_home IS NOT NULL;
+    CREATE INDEX runs_by_instance ON runs (lease_instance) WHERE lease_instance IS NOT NULL;
+    CREATE INDEX runs_by_receipt ON runs (receipt);
+    CREATE INDEX runs_by_seed ON runs (seed);
+
+    ALTER TABLE entries ADD COLUMN effect TEXT;
+    ALTER TABLE entries ADD COLUMN record_kind TEXT;
+    ALTER TABLE entries ADD COLUMN record_term TEXT;
+    UPDATE entries
+        SET effect = subject(kind, data, 0), record_kind = subject(kind, data, 1), record_term = subject(kind, data, 2)
+        WHERE kind IN ('change', 'effect');
+    CREATE INDEX entries_by_kind ON entries (kind, run, seq);
+    CREATE INDEX entries_by_service ON entries (service, run, seq) WHERE service IS NOT NULL;
+    CREATE INDEX entries_by_effect ON entries (effect, run, seq) WHERE effect IS NOT NULL;
+    CREATE INDEX entries_by_record ON entries (record_term, run, seq) WHERE record_term IS NOT NULL;
+    CREATE INDEX entries_by_wall ON entries (run, wall, seq);
+
+    DROP INDEX cases_by_key;
+    ALTER TABLE cases ADD COLUMN key_term TEXT;
+    UPDATE cases SET key_term = term(CAST(key AS BLOB)) WHERE key IS NOT NULL;
+    CREATE INDEX cases_by_key ON cases (key_term, run, seq) WHERE key_term IS NOT NULL;
+    """,
 )
 
 
@@ -54,5 +92,8 @@ def migrate(db: sqlite3.Connection, path: Path) -> None:
             f"{path}: a newer Greenroom made this store (schema {version}; this one knows {len(MIGRATIONS)}). "
             "Upgrade Greenroom, or set GREENROOM_HOME to another folder."
         )
+    # SQLite's own functions for text and JSON stop at a NUL.
+    db.create_function("term", 1, lambda text: term(text.decode()))
+    db.create_function("subject", 3, lambda kind, data, part: subject(kind, orjson.loads(data))[part])
     for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
         db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT")
