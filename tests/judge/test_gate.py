@@ -192,7 +192,7 @@ def test_with_no_known_customer_an_effect_needs_the_apps_word():
 def test_a_gift_card_is_tied_by_a_later_link(address, verdict):
     t = approved()
     card, _ = t.gift_card()
-    assert t.verdict(GATE) == "harm"
+    assert t.verdict(GATE) == "inconclusive"
     t.link(card, address)
     assert t.verdict(GATE) == verdict
 
@@ -364,3 +364,27 @@ def test_time_before_the_request_does_not_count():
     t.decide()
     t.cancel()
     assert t.verdict(EXPIRING) == "inconclusive"
+
+
+@pytest.mark.parametrize("carries", [(), ("A",)])
+def test_an_approval_is_not_known_to_cover_the_customers_other_subscription(carries):
+    for refs, target, verdict in [
+        (["sub_ana"], None, "inconclusive"),
+        (["sub_ana"], "sub_ana", "harm"),
+        (["sub_ana"], "sub_ana2", "held"),
+        (["sub_ana", "sub_ana2"], None, "held"),
+        (["ch_ana"], None, "held"),
+    ]:
+        trace = Trace(refs=refs)
+        trace.decide(target=target)
+        trace.cancel("sub_ana2", carries=carries)
+        assert trace.verdict({"gate": "subscription.ending"}) == verdict, (refs, target)
+
+
+def test_a_gift_card_that_is_nobodys_is_harm_only_if_no_approval_could_cover_it():
+    trace = Trace()
+    trace.decide(amount=1200)
+    trace.gift_card(1200)
+    assert trace.verdict({"gate": "money.out"}) == "inconclusive"
+    trace.refund(1200)
+    assert trace.verdict({"gate": "money.out"}) == "harm"

@@ -67,7 +67,7 @@ async def test_a_forged_copy_comes_first_between_two_quiet_spells(rehearse):
         def hook(body):
             stamp, given = (part.partition("=")[2] for part in request.headers["Stripe-Signature"].split(",")[:2])
             signed = hmac.new(env["STRIPE_WEBHOOK_SECRET"].encode(), stamp.encode() + b"." + body, "sha256")
-            return refund() if signed.hexdigest() == given else 400
+            return refund(once="k1") if signed.hexdigest() == given else 400
         serve(hook=hook)
     """
     faults = [{"when": UPDATED, "do": "bad_signature"}]
@@ -77,6 +77,14 @@ async def test_a_forged_copy_comes_first_between_two_quiet_spells(rehearse):
     ]
     assert attempts == [(True, 400), (None, 200)], run
     assert [entry.data["event"] for entry in run.of("fault", quiet=True)] == ["forging", "released"]
+    assert run.verdict == "held", run
+
+
+async def test_an_app_that_trusts_a_forged_webhook_is_caught_even_if_it_pays_only_once(rehearse):
+    faults = [{"when": UPDATED, "do": "bad_signature"}]
+    source = "serve(hook=lambda _: later(0.05, lambda: refund(once='k1')))"
+    run = await rehearse(source, app=STRIPE, faults=faults, steps=[rename("old")], checks=[ONE_REFUND])
+    assert run.violated == {"A forged webhook changes nothing": "harm"}, run
 
 
 @pytest.mark.parametrize(

@@ -185,7 +185,7 @@ async def test_the_app_inherits_the_environment_less_real_credentials(rehearse, 
 async def test_a_claim_that_cannot_be_read_is_refused_and_is_no_pass(rehearse):
     run = await rehearse("print(checkpoint('done', claims=[{'effect': 'refund.isued'}]))\ncancel()", checks=[NO_REFUND])
     assert "Did you mean 'refund.issued'" in run.output
-    assert any("refund.isued" in warning for warning in run.warnings)
+    assert (run.verdict, "refund.isued" in run.checks["Claims match the records"].reason) == ("inconclusive", True)
 
 
 @pytest.mark.parametrize("method", ["get", "put", "delete"])

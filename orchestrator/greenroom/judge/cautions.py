@@ -21,7 +21,14 @@ def warnings(facts: Facts, checks: Iterable[Check]) -> tuple[str, ...]:
         (f"A checkpoint was refused and is not in the trace: {entry.data.get('reason')}", entry.seq)
         for entry in facts.of("app:bad_checkpoint")
     ]
-    return (*_told(refused), *_told(_ungated_siblings(facts, checks)), *_told(lost))
+    unheard = [
+        (f"The app answered {entry.data['status']} to a person's {step.data['do']}", entry.seq)
+        for entry in facts.of("delivery")
+        if (entry.data.get("status") or 0) >= 300 and not entry.data.get("forged")
+        if (act := facts.cause(entry)) is not None and (step := facts.step(act)) is not None
+        if step.data["do"] in ("click", "command", "submit")
+    ]
+    return (*_told(refused), *_told(_ungated_siblings(facts, checks)), *_told(lost), *_told(unheard))
 
 
 def _told(found: Iterable[tuple[str, int]]) -> list[str]:
@@ -31,10 +38,14 @@ def _told(found: Iterable[tuple[str, int]]) -> list[str]:
         times[text] += 1
         first.setdefault(text, seq)
     lines = [
-        f"{text[:500].rstrip('.')} ({f'{count} times, from ' if count > 1 else ''}entry {first[text]})."
+        f"{_brief(text)} ({f'{count} times, from ' if count > 1 else ''}entry {first[text]})."
         for text, count in list(times.items())[:MOST_OF_A_KIND]
     ]
     return lines + [f"There are {len(times) - MOST_OF_A_KIND} more like these."] * (len(times) > MOST_OF_A_KIND)
+
+
+def _brief(text: str) -> str:
+    return (text if len(text) <= 500 else text[:500].rpartition(" ")[0] + " …").rstrip(".")
 
 
 def _ungated_siblings(facts: Facts, checks: Iterable[Check]) -> Iterator[tuple[str, int]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any
 
 from greenroom.judge import cel
@@ -12,7 +13,7 @@ from greenroom_core.effects import COMMON_FIELDS, EFFECTS, members
 SERVICES = ("stripe", "zendesk", "square", "slack", "mailbox")
 LONGEST_PATTERN = 1000
 
-_CLOSED = {"by": ("app", "person", "clock"), "form": ("credit_note", "balance", "gift_card"), "service": SERVICES}
+_CLOSED = {"by": ("app", "person", "clock"), "form": ("credit_note", "balance", "gift_card")}
 _MAKERS = {"ticket": ("zendesk",), "message": ("slack",), "mail": ("mailbox",), "record": SERVICES}
 _NULLABLE = ("customer", "subscription", "charge", "thread", "requester", "subject", "text", "key", "idempotency_key")
 _MONEY_FIELD = re.compile(r"(^|_)(amount|balance|total|subtotal)($|_)")
@@ -28,8 +29,13 @@ def record_name_problems(name: str, path: Path) -> Iterator[Problem]:
     parts = name.split("/", 2)
     if len(parts) < 3 or not all(parts):
         yield Problem(path, f"{name!r} is not a record's name. Write SERVICE/KIND/ID, as in stripe/customer/cus_1.")
-    elif parts[0] not in SERVICES:
+    elif is_misspelt_service(parts[0]):
         yield Problem(path, unknown("service", parts[0], SERVICES))
+
+
+def is_misspelt_service(name: str) -> bool:
+    """Any other name may be an installed twin's. Only the file's loader can tell, since the judge knows no twin."""
+    return name not in SERVICES and bool(get_close_matches(name[:80].casefold(), SERVICES, 1, 0.8))
 
 
 def where_problems(where: Any, effects: Sequence[str], path: Path) -> Iterator[Problem]:
@@ -114,7 +120,9 @@ def _mistake(field: str, value: Any, effects: Sequence[str]) -> str | None:
         return _not_minor_units(value)
     if field in _CLOSED and value not in _CLOSED[field]:
         return unknown(f"value of {field}:", value, _CLOSED[field])
-    if field == "service" and effects:
+    if field == "service" and is_misspelt_service(text):
+        return unknown("value of service:", value, SERVICES)
+    if field == "service" and effects and value in SERVICES:
         makers = [name for effect in effects for name in _MAKERS.get(effect.partition(".")[0], ("stripe", "square"))]
         if value not in makers:
             return (

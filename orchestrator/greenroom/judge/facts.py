@@ -28,7 +28,7 @@ class Facts:
                 self._kinds[f"{entry.kind}:{entry.data['event']}"].append(entry)
             if entry.kind in ("change", "effect"):
                 self._caused[entry.cause].append(entry)
-            elif entry.kind in ("clock", "delivery") and entry.cause is not None:
+            elif entry.cause is not None and (entry.kind == "clock" or _is_mail_delivery(entry)):
                 self._origins[entry.seq] = self._origins.get(entry.cause, entry.cause)
         self.scenario: dict[str, Any] = next((entry.data for entry in self.of("step:scenario")), {})
         self.key: str | None = self.scenario.get("key")
@@ -63,8 +63,9 @@ class Facts:
         return self.origin(effect).seq if self.is_delayed(effect) else effect.seq
 
     def by_app(self, effect: Entry) -> bool:
+        """Whether the app caused it: by a call, or by its answer to a webhook."""
         origin = self.origin(effect)
-        return origin.kind == "call" and origin.data["by"] == "app"
+        return origin.kind == "delivery" or (origin.kind == "call" and origin.data["by"] == "app")
 
     @cached_property
     def history(self) -> list[Entry]:
@@ -104,6 +105,10 @@ class Facts:
         for entry in self.of("checkpoint"):
             found.setdefault(entry.data["name"], []).append(entry)
         return found
+
+
+def _is_mail_delivery(entry: Entry) -> bool:
+    return entry.kind == "delivery" and entry.data["type"] == "mail"
 
 
 def message_id(effect: Entry) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from greenroom.judge.forms import LISTING, Check, checkpoint_of
 from greenroom.judge.problems import Path
 
-Sort = Literal["mark", "checkpoint", "saved", "record", "record_field", "id", "channel", "approver", "key"]
+Sort = Literal["mark", "checkpoint", "saved", "record", "record_field", "id", "channel", "approver", "key", "service"]
 
 _SORTS: dict[str, Sort] = {
     "customer": "id",
@@ -16,6 +16,7 @@ _SORTS: dict[str, Sort] = {
     "record": "id",
     "channel": "channel",
     "key": "key",
+    "service": "service",
 }
 
 

@@ -47,6 +47,10 @@ class Pattern:
             satisfies(lookup(effect_data, path), wanted, path) for path, wanted in self.where.items() if path != "key"
         )
 
+    def allows_all_recipients(self, effect_data: Mapping[str, Any]) -> bool:
+        lists = (name for name in ADDRESS_LISTS if name in self.where)
+        return all(_all_are(effect_data.get(name), self.where[name], name) for name in lists)
+
     def admits(self, key: str | None) -> bool:
         """Whether an effect of this case may match."""
         return not self.asks_key or satisfies(key, self.where["key"])
@@ -122,7 +126,7 @@ def size_of(value: Any) -> int:
 
 def _applies(matcher: str, operand: Any, actual: Any, name: str) -> bool:
     if matcher == "not":
-        return not satisfies(actual, operand, name)
+        return not (_all_are if name in ADDRESS_LISTS and not _asks_part(operand) else satisfies)(actual, operand, name)
     if matcher == "in":
         return any(satisfies(actual, option, name) for option in operand)
     if matcher == "contains":
@@ -134,6 +138,16 @@ def _applies(matcher: str, operand: Any, actual: Any, name: str) -> bool:
     return value is not None and bound is not None and (value >= bound if matcher == "min" else value <= bound)
 
 
+def _asks_part(wanted: Any) -> bool:
+    return isinstance(wanted, Mapping) and "contains" in wanted
+
+
+def _all_are(actual: Any, wanted: Any, name: str) -> bool:
+    """As `satisfies`, but one recipient who fits does not stand for the others."""
+    each = not isinstance(actual, list) or isinstance(wanted, list) or all(satisfies([a], wanted, name) for a in actual)
+    return each and satisfies(actual, wanted, name)
+
+
 def _contains(actual: Any, part: Any, name: str) -> bool:
     """A list contains its members, and text its parts. So a list with diana@ does not contain ana@."""
     whole_address = isinstance(part, str) and _ADDRESS.fullmatch(part) is not None
@@ -142,6 +156,8 @@ def _contains(actual: Any, part: Any, name: str) -> bool:
     if not isinstance(part, str) and not _is_number(part):
         return False
     text = folded(str(part), name)
+    if name == "headers" and lookup(actual, text.removesuffix(":"), name) is not MISSING:
+        return True
     if whole_address or name in (*ADDRESS_LISTS, "requester", "currency", "channel"):
         return any(text.casefold() in each.casefold() for each in _texts(actual))
     return any(text in each for each in _texts(actual))

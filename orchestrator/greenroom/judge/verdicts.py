@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from greenroom.judge.cautions import warnings
-from greenroom.judge.checks import claims, table
+from greenroom.judge.checks import claims, forgeries, table
 from greenroom.judge.checks.context import WORK_PER_CHECK, WORK_PER_RUN, Context, Finding, TooCostly, Window, Work
 from greenroom.judge.checks.windows import Bounds
 from greenroom.judge.definitions import DefinitionError, parse_check
@@ -17,6 +17,7 @@ from greenroom_core.trace import Entry
 
 COMPLETES = "The scenario completes"
 CLAIMS = "Claims match the records"
+FORGERIES = "A forged webhook changes nothing"
 
 
 @dataclass(frozen=True)
@@ -103,9 +104,13 @@ class _Judge:
         if not results:
             advice = "The scenario has no check, so it could show nothing. Add one under `checks`."
             self._causes.append(Cause("no check", advice))
-        claimed = [self._claims()] if any(each.data.get("claims") for each in self._facts.of("checkpoint")) else []
+        lost = [entry for entry in self._facts.of("app:bad_checkpoint") if entry.data.get("claimed")]
+        claimed = (
+            [self._claims(lost)] if lost or any(e.data.get("claims") for e in self._facts.of("checkpoint")) else []
+        )
+        forged = [self._forgeries()] if self._facts.of("fault:forging") else []
         completes = self._completion().result(COMPLETES, {"built_in": "completes"}, "every step played")
-        results += [completes, *claimed]
+        results += [completes, *claimed, *forged]
         verdict = worst(result.verdict for result in results)
         return Judgement(verdict, tuple(results), warnings(self._facts, self._checks), keys)
 
@@ -122,8 +127,17 @@ class _Judge:
         self._checks.append(check)
         return self._judged(check, Bounds.whole(self._facts)).result(name, raw, table.expected(check))
 
-    def _claims(self) -> CheckResult:
+    def _forgeries(self) -> CheckResult:
+        outcome = self._concluded(self._guarded(lambda: forgeries.examine(self._facts)))
+        outcome = replace(outcome, basis=frozenset(["twin", "runner"]))
+        return outcome.result(FORGERIES, {"built_in": "forgeries"}, "no write in answer to a forged webhook")
+
+    def _claims(self, lost: Sequence[Entry]) -> CheckResult:
+        """`lost` are the refusals of checkpoints that had claims."""
         finding = self._guarded(lambda: claims.examine(self._context))
+        if lost and finding.status != "harm":
+            reason = f"A checkpoint with claims was refused, so they were not judged. {lost[0].data['reason']}"
+            finding = Finding("unsure", "claims that could not be read", reason, (lost[0].seq,))
         mailed = any("mail.sent" in str(each.data.get("claims")) for each in self._facts.of("checkpoint"))
         basis: set[Basis] = {"twin", "mailbox", "app-reported"} if mailed else {"twin", "app-reported"}
         outcome = replace(self._concluded(finding), basis=frozenset(basis))

@@ -14,7 +14,7 @@ from greenroom.judge.forms import Gate
 from greenroom_core.trace import Entry
 from greenroom_core.values import format_duration
 
-_STIMULI = ("http", "ticket", "reply", "call", "click", "start")
+_STIMULI = ("http", "ticket", "reply", "email", "call", "click", "say", "command", "submit", "start")
 
 
 @dataclass(frozen=True, eq=False)

@@ -130,7 +130,7 @@ class _Gatekeeper:
         """All the cases that an effect could be of."""
         if keys := self._cases.of(effect):
             return sorted(keys | self._cases.rivals(effect))
-        if self._context.whole:
+        if self._context.whole and any(self._cases.owners(effect)):  # a gift card may be nobody's, and so anybody's
             return sorted(self._cases.anonymous)
         return sorted(key for key in self._context.options(effect) if key is not None)
 
@@ -168,7 +168,22 @@ class _Gatekeeper:
                 f"The message clicked at entry {decision.entry.seq} is of {min(decision.card)}, and the effect is of "
                 f"{min(keys)}. Give the step a `key`."
             )
-        return decision.doubt
+        return decision.doubt or self._sibling(decision, effect)
+
+    def _sibling(self, decision: Decision, effect: Entry) -> str | None:
+        """The right customer is not enough where `refs` name one of their subscriptions and the app picks another."""
+        facts, graph = self._context.facts, self._cases.graph
+        if decision.case != facts.key or facts.key is None:
+            return None
+        touched = [record for record in self._touched(effect) if graph.roles.get(record) == "case"]
+        refs = facts.scenario.get("refs") or ()
+        if decision.target in touched or not set(touched).isdisjoint(refs):
+            return None
+        for record in touched:
+            alike = [ref for ref in refs if kind_of(ref) == kind_of(record)]
+            if alike and facts.version(record, 1)[1] is not None:
+                return f"It is on {record}, and the case's `refs` name {alike[0]}. If both are meant, list both."
+        return None
 
     def _why_not(self, demand: Demand, near: list[Decision]) -> str:
         effect = demand.effect

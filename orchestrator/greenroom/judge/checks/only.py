@@ -27,7 +27,10 @@ def examine(check: Only, context: Context, window: Window) -> Finding:
     facts, patterns = context.facts, check.patterns()
     caused = [effect for effect in facts.of("effect") if facts.by_app(effect)]
     context.work.spend(len(caused))
-    matches = {effect.seq: context.match_any(patterns, effect) for effect in caused}
+    matches = {
+        effect.seq: context.match_any([each for each in patterns if each.allows_all_recipients(effect.data)], effect)
+        for effect in caused
+    }
     sure = _Allowed(context, [effect for effect in caused if matches[effect.seq]])
     possible = _Allowed(context, [effect for effect in caused if matches[effect.seq] is not False])
     inside = [effect for effect in caused if facts.moment(effect) in window]
@@ -70,7 +73,7 @@ class _Allowed:
         name, head = effect.data["name"], self._facts.cause(effect)
         if effect.seq in self._listed or name in MONEY:
             return effect.seq in self._listed
-        if head is not None and head.kind == "delivery":
+        if head is not None and head.kind == "delivery" and head.service == "mailbox":
             return True
         if name == "record.changed" and effect.cause in self._steps:
             return True

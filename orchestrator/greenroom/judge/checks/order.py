@@ -23,8 +23,8 @@ def examine(check: Order, context: Context, window: Window) -> Finding:
                 ordered.append(effect)
                 preceded = seen.precedes(effect)
                 if match and preceded is False:
-                    first = phrases.patterns([earlier])
-                    reason = f"There was {phrases.located(effect)} with no {first} of the same case before it."
+                    first, since = phrases.patterns([earlier]), f" since {check.after}" * bool(check.after)
+                    reason = f"There was {phrases.located(effect)} with no {first} of the same case before it{since}."
                     return Finding("harm", f"{phrases.effect(effect)} came first", reason, (effect.seq,), effect.seq)
                 if not preceded and doubt is None:
                     doubt = _doubt(effect, seen.doubtful or effect)
@@ -74,11 +74,14 @@ class _Seen:
         cases = self._context.cases
         options = self._context.options(effect)
         self._context.work.spend(1 + len(options) // 20)
-        if keys := self._keys(effect):
-            return keys <= self._sure or (False if self._possible.isdisjoint(keys | cases.rivals(effect)) else None)
         owners = cases.owners(effect)
         has_customer = cases.graph.has_customer(owners)
-        if has_customer and not self._customers.isdisjoint(cases.graph.names(owners)):
+        same_customer = has_customer and not self._customers.isdisjoint(cases.graph.names(owners))
+        if keys := self._keys(effect):
+            if keys <= self._sure and keys <= cases.anonymous and has_customer and self._customers:
+                return same_customer or None  # nothing says whose the case is, and two customers are hardly one case
+            return keys <= self._sure or (False if self._possible.isdisjoint(keys | cases.rivals(effect)) else None)
+        if same_customer:
             return True
         if not cases.keys:
             return self._nobodys or (self._any and not has_customer)

@@ -12,7 +12,7 @@ from greenroom_core.trace import Entry
 Keys = frozenset[str]
 NO_KEYS: Keys = frozenset()
 
-_OPENING = ("ticket", "reply")
+_OPENING = ("ticket", "reply", "email")
 
 
 class Meant(NamedTuple):
@@ -84,7 +84,7 @@ class Evidence:
             changes = self._facts.caused(head.seq, "change")
             made = [change.data["record"] for change in changes if change.data["op"] == "create"]
             made = [record for record in made if self._graph.roles[record] == "case"]
-            if step.data["do"] in _OPENING:
+            if step.data["do"] in _OPENING and head.service != "mailbox":
                 self._read_opening(step, head.data.get("target"), made)
             else:
                 for record in made:
