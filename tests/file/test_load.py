@@ -106,7 +106,6 @@ def test_a_mistake_at_the_top(folder, line, words):
         ("ready:", "remove it for a job"),
         ("ready: {checkpont: up}", "Did you mean 'checkpoint'?"),
         ("ready: [a]", "must be text or a mapping, not a list"),
-        ("ready: socket", "not supported yet"),
         ("webhooks: {strip: /a}", "Did you mean 'stripe'?"),
         ("webhooks: {mailbox: /a}", "unknown service"),
         ("webhooks: {slack: slack}", "Write '/slack'"),

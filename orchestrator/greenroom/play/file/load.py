@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from greenroom.play.file.document import read_document
-from greenroom.play.file.mistakes import Mistakes, Problem, Unreadable, collecting, not_yet, unknown
+from greenroom.play.file.mistakes import Mistakes, Problem, Unreadable, collecting, unknown
 from greenroom.play.file.plan import App, Rehearsal, Workflow
 from greenroom.play.file.scenario import ScenarioReader
 from greenroom.play.file.source import rehearsal_file
@@ -78,11 +78,9 @@ def _app(node: Node, mistakes: Mistakes) -> App | None:
 
 def _app_problems(app: Node) -> Iterator[Problem]:
     ready, webhooks, env = app["ready"].value, app["webhooks"].value, app["env"].value
-    if ready == "socket":
-        yield ("ready",), not_yet("'ready: socket'") + " Use a path, or {checkpoint: NAME}."
-    elif "ready" in app and ready is None:
+    if "ready" in app and ready is None:
         yield ("ready",), "'ready' has no value. Give a path such as /health, or remove it for a job that exits."
-    elif isinstance(ready, str) and (mistake := _fixed_path_mistake(ready)):
+    elif isinstance(ready, str) and ready != "socket" and (mistake := _fixed_path_mistake(ready)):
         yield ("ready",), mistake
     services = [service for service, twin in installed_twins().items() if isinstance(twin, ApiTwin)]
     for service, path in webhooks.items() if isinstance(webhooks, Mapping) else ():

@@ -50,6 +50,10 @@ class App(Model):
     def is_job(self) -> bool:
         return self.ready is None
 
+    def hears(self, service: str) -> bool:
+        """Whether the service's deliveries have a way to the app."""
+        return service in self.webhooks or (service == "slack" and self.ready == "socket")
+
 
 @dataclass(frozen=True)
 class PlannedStep:

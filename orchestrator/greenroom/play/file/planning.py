@@ -97,8 +97,8 @@ class Planner:
     def _cross_check(self, step: WrittenStep, fields: Fields) -> None:
         scope, node = self._scope, step.fields
         match step.do:
-            case "click":
-                self._click(node, fields)
+            case "click" | "say" | "command" | "submit":
+                self._in_slack(step.do, node, fields)
             case "call":
                 self._call(node, fields)
             case "wait":
@@ -111,17 +111,18 @@ class Planner:
             subscription = Node(fields, node.place)["to"]["next_billing"].value
             if step.do == "advance" and is_known(subscription):
                 scope.report(node["to"]["next_billing"], scope.seeded.id(subscription, "subscription", scope.made))
-            if step.do in ("http", "click") and is_known(target := fields.get("target")):
+            if step.do in ("http", "click", "submit") and is_known(target := fields.get("target")):
                 scope.report(node["target"], scope.seeded.target(target, scope.made))
 
-    def _click(self, node: Node, fields: Fields) -> None:
+    def _in_slack(self, do: str, node: Node, fields: Fields) -> None:
         scope = self._scope
-        if scope.app is not None and "slack" not in scope.app.webhooks:
-            scope.report(
-                node, "a click reaches the app through its Slack webhook. Add 'webhooks: {slack: /path}' to 'app'"
-            )
+        if do != "say" and scope.app is not None and not scope.app.hears("slack"):
+            fix = "Add 'webhooks: {slack: /path}' to 'app', or 'ready: socket' for Socket Mode"
+            scope.report(node, f"a {do} reaches the app through its Slack webhook. {fix}")
         if scope.seeded is not None and is_known(fields.get("user")):
             scope.report(node["user"], scope.seeded.person(fields["user"]))
+        if scope.seeded is not None and is_known(channel := fields.get("channel")):
+            scope.report(node["channel"], scope.seeded.place(channel, scope.made))
 
     def _call(self, node: Node, fields: Fields) -> None:
         scope, service = self._scope, fields.get("service")

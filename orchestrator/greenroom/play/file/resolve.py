@@ -32,7 +32,7 @@ from greenroom.twins import installed_twins
 UNBUILT_FIELDS = ("until", "process")
 
 _ESCAPES: dict[str, Escape] = {**dict.fromkeys(METHODS, in_url), "command": in_shell}
-_BODIES = {"json": with_numbers, "form": with_text, "where": with_spellings}
+_BODIES = {"json": with_numbers, "form": with_text, "values": with_text, "where": with_spellings}
 _CHECK_TEXT = ("name", "after", "before", "at", "checkpoint", "saved", "approvers")
 
 
@@ -80,8 +80,9 @@ def fill_step(do: str, written: Mapping[str, Any], names: Names, default_key: st
     own_key = filler.fill(written.get("key"), ("key",))
     key = own_key if isinstance(own_key, Later) else as_text(own_key) if is_scalar(own_key) else default_key
     filler.names = _with_key(names, key)
+    escapes = {} if do == "command" else _ESCAPES  # a slash command goes to no shell
     filled = {
-        name: own_key if name == "key" else filler.fill(value, (name,), _ESCAPES.get(name))
+        name: own_key if name == "key" else filler.fill(value, (name,), escapes.get(name))
         for name, value in written.items()
     }
     for name, as_body in _BODIES.items():

@@ -65,6 +65,8 @@ class Scope:
             case "id":
                 field = next(key for key in reversed(reference.path) if key in _ID_FIELDS)
                 return seeded.id(reference.value, str(field), self.made)
+            case "service":
+                return seeded.service(reference.value)
             case "channel":
                 return seeded.channel(reference.value, self.made)
             case "approver" if not any(isinstance(user, Later) for user in self.deciders):

@@ -44,10 +44,10 @@ class SeedBuilder:
             return None
         items = sorted(seed.items, key=lambda item: (item.service, item.collection))
         digests = [self._digest(item) for item in items]
-        identity = (seed.clock, *(digest.exact for digest in digests))
+        identity = (seed.clock, *sorted(seed.lag.items()), *(digest.exact for digest in digests))
         if identity not in self._built:
             salt = hashlib.sha256(b"".join(digest.loose for digest in digests)).hexdigest()[:32]
-            self._built[identity] = self._build(items, seed.clock, salt)
+            self._built[identity] = self._build(items, seed, salt)
         return self._built[identity]
 
     def _digest(self, item: Item) -> _Digest:
@@ -58,8 +58,8 @@ class SeedBuilder:
             self._digests[item] = _Digest(_hashed(loose), _hashed(exact))
         return self._digests[item]
 
-    def _build(self, items: list[Item], clock: float | None, salt: str) -> dict[str, Any] | None:
-        start = self._now if clock is None else clock
+    def _build(self, items: list[Item], seed: Seed, salt: str) -> dict[str, Any] | None:
+        start, pinned = self._now if seed.clock is None else seed.clock, seed.clock is not None
         dropped = [item for item in items if item.params is None or not self._is_in_time(item, start)]
         for _ in range(min(MOST_MISTAKES, _RETRIED_ITEMS // (len(items) or 1)) + 1):
             sound = [
@@ -68,7 +68,7 @@ class SeedBuilder:
                 if item.params is not None
             ]
             try:
-                data = build_seed(self._twins, sound, start=start, pinned=clock is not None, salt=salt)
+                data = build_seed(self._twins, sound, start=start, pinned=pinned, salt=salt, lag=seed.lag)
             except SeedRefused as refusal:
                 item: Item = refusal.item.source
                 self._mistakes.add(item.node.at(refusal.field), _explain(refusal, sound))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from greenroom.play.file.validation import validate
 from greenroom.play.file.values import Node, as_text, describe, is_scalar
 from greenroom_core.clock import from_iso
 from greenroom_core.twin import Twin
-from greenroom_core.values import parse_duration
+from greenroom_core.values import Duration, Model, parse_duration
 
 BUILT_IN = Path(__file__).parent.parent / "seeds"
 LONGEST_CHAIN = 20
@@ -36,6 +36,11 @@ class Item:
     created: float | None
 
 
+class Lag(Model):
+    search: Duration | None = None
+    refund: Duration | None = None
+
+
 @dataclass(frozen=True)
 class Seed:
     """A seed that is not `whole` lost more than single items to mistakes, so building it would only mislead."""
@@ -43,11 +48,13 @@ class Seed:
     items: tuple[Item, ...] = ()
     clock: float | None = None
     whole: bool = True
+    lag: Mapping[str, float] = field(default_factory=dict)
 
     def plus(self, other: "Seed") -> "Seed":
         """A file that both extend counts once."""
         items = tuple(dict.fromkeys([*self.items, *other.items]))
-        return Seed(items, self.clock if other.clock is None else other.clock, self.whole and other.whole)
+        clock = self.clock if other.clock is None else other.clock
+        return Seed(items, clock, self.whole and other.whole, {**self.lag, **other.lag})
 
 
 _BROKEN = Seed(whole=False)
@@ -128,18 +135,19 @@ class SeedReader:
         before = self._mistakes.count
         self._keys(node)
         clock = self._clock(node["clock"]) if "clock" in node else None
+        lag = self._lag(node["lag"]) if "lag" in node else {}
         lists = [found for service in self._twins for found in self._lists(service, node[service])]
         whole = self._mistakes.count == before
         items = tuple(self._item(service, name, item) for service, name, listed in lists for item in listed)
-        return seed.plus(Seed(items, clock, whole))
+        return seed.plus(Seed(items, clock, whole, lag))
 
     def _keys(self, node: Node) -> None:
-        allowed = ["extends", "clock", *self._twins]
+        allowed = ["extends", "clock", "lag", *self._twins]
         for key in node.value:
             if owners := [service for service, twin in self._twins.items() if key in twin.collections]:
                 self._mistakes.add(node[key], f"{key!r} belongs to a service. Indent it under {' or '.join(owners)}")
                 allowed.append(key)
-        self._mistakes.keys(node, allowed, unbuilt=["lag"])
+        self._mistakes.keys(node, allowed)
 
     def _lists(self, service: str, node: Node) -> list[tuple[str, str, list[Node]]]:
         collections, lists = self._twins[service].collections, []
@@ -159,6 +167,14 @@ class SeedReader:
                 "Write it as 2026-03-01 or 2026-03-01T09:00:00Z",
             )
         return moment
+
+    def _lag(self, node: Node) -> dict[str, float]:
+        if not isinstance(node.value, Mapping):
+            self._mistakes.add(node, f"'lag' is {describe(node.value)}. Write {{search: 1m, refund: 5s}}")
+            return {}
+        lag, _, problems = validate(Lag, node.value, "'lag'")
+        self._mistakes.extend(node, problems)
+        return {} if lag is None else lag.model_dump(exclude_none=True)
 
     def _item(self, service: str, collection: str, node: Node) -> Item:
         what = f"an item of {collection!r}"

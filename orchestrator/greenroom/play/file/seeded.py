@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from string import digits
 from typing import Any
 
+from greenroom.judge.conditions import is_misspelt_service
 from greenroom.play.file.mistakes import advice, unknown
 from greenroom.play.file.values import describe
 from greenroom_core.errors import did_you_mean
@@ -54,10 +55,16 @@ class Seeded:
         near = did_you_mean(ref[:200], self._records if "/" in ref else self._refs)
         return ref, f"the seed has no record {describe(ref)}.{near or ' Add it to the seed.'}"
 
+    def service(self, name: str) -> str | None:
+        """The judge itself refuses what is nearly the name of a built-in service."""
+        return None if name in self._kinds or is_misspelt_service(name) else unknown("service", name, self._kinds)
+
     def record(self, ref: str, made: Collection[str]) -> str | None:
         service, kind, id = [*ref.split("/", 2), "", ""][:3]
-        if ref in self._records or not id or service not in self._kinds:
+        if ref in self._records or not id:
             return None
+        if service not in self._kinds:
+            return self.service(service)
         if kind not in self._kinds[service]:
             return unknown(f"kind of {service} record", kind, self._kinds[service])
         if service in _NUMBERING and _NUMBERED.fullmatch(id):
@@ -108,6 +115,10 @@ class Seeded:
             return f"'channel' holds a bare name. Write {self._named.get(name, name.removeprefix('@'))!r}."
         fix = advice(name, self._channels.values()) or " Add it to slack.channels."
         return f"the seed has no Slack channel {describe(name)}.{fix}"
+
+    def place(self, name: str, made: Collection[str]) -> str | None:
+        """Where a person writes: a channel by name or id, or a direct message."""
+        return None if name in self._named else self.channel(name.lstrip("#@"), made)
 
     def person(self, name: str, others: Collection[str] = ()) -> str | None:
         if _folded(name) in self._people or _folded(name) in map(_folded, others):

@@ -15,7 +15,7 @@ METHODS = ("get", "post", "put", "patch", "delete")
 Fields = Mapping[str, Any]
 
 _ONE_OF = {"http": METHODS, "call": METHODS, "wait": ("checkpoint", "effect", "quiet", "exit"), "advance": ("by", "to")}
-_MAY_BE_BLANK = ("json", "subject")
+_MAY_BE_BLANK = ("json", "subject", "text")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _ADDRESS = re.compile(r"[^@\s<>,]+@[^@\s<>,]+")
@@ -29,10 +29,7 @@ def conflicts(do: str, fields: Fields) -> Iterator[Problem]:
         yield from _decision(do, fields)
     if do == "wait":
         yield from _wait(fields)
-    if (sender := known_text(fields.get("from"))) and not _ADDRESS.fullmatch(sender):
-        yield ("from",), f"{describe(sender)} is not an e-mail address. Write the address alone, as in ana@example.com."
-    if do == "reply" and not fields.keys() & {"from", "ticket"}:
-        yield (), "'reply' needs 'from' or 'ticket', to tell which ticket it answers. Add one."
+    yield from _person(do, fields)
     if do == "mark" and str(fields.get("name")).startswith("checkpoint:"):
         yield ("name",), "a check would read this mark as a checkpoint. Give it a name without 'checkpoint:'."
     if "\0" in str(fields.get("command")):
@@ -65,6 +62,18 @@ def _common(do: str, fields: Fields) -> Iterator[Problem]:
             yield (), f"{do!r} needs one of: {', '.join(_ONE_OF[do])}."
     if (save := known_text(fields.get("save"))) and not NAME.fullmatch(save):
         yield ("save",), f"{describe(save)} cannot stand in ${{...}}. Use a letter, then letters, digits, _ and -."
+
+
+def _person(do: str, fields: Fields) -> Iterator[Problem]:
+    for name in ("from", "to") if do == "email" else ("from",):
+        if (address := known_text(fields.get(name))) and not _ADDRESS.fullmatch(address):
+            yield (name,), f"{describe(address)} is not an e-mail address. Write it alone, as in ana@example.com."
+    if do == "reply" and not fields.keys() & {"from", "ticket"}:
+        yield (), "'reply' needs 'from' or 'ticket', to tell which ticket it answers. Add one."
+    if do == "say" and fields.keys() >= {"thread", "message"}:
+        yield ("message",), "'thread' and 'message' both name the message to reply under. Keep one."
+    if do == "command" and (command := known_text(fields.get("command"))) and not command.startswith("/"):
+        yield ("command",), f"a slash command starts with /. Write {describe('/' + command)}."
 
 
 def _request(fields: Fields) -> Iterator[Problem]:

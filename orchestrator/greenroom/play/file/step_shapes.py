@@ -10,7 +10,7 @@ from greenroom.play.file.validation import fields_of
 from greenroom.play.file.values import Map, Node, Place, describe, is_scalar
 from greenroom_core.errors import nearest
 
-UNBUILT_STEPS = ("email", "say", "command", "submit", "exec")
+UNBUILT_STEPS = ("exec",)
 
 _EXAMPLES = {
     "http": "{get: /path}",
@@ -18,6 +18,10 @@ _EXAMPLES = {
     "ticket": "{from: ana@example.com, body: Hello}",
     "reply": "{from: ana@example.com, body: Hello}",
     "click": "{user: maria, button: Approve}",
+    "email": "{from: ana@example.com, subject: Please cancel, body: Hello}",
+    "say": "{user: maria, channel: support, text: Hello}",
+    "command": "{user: maria, command: /refund, text: ch_1}",
+    "submit": "{user: maria, values: {Amount: 12}}",
     "wait": "{checkpoint: done}, or {quiet: 1s}",
     "fault": "{when: effect refund.issued, do: lose_reply}",
     "start": "{command: ./app}",

@@ -103,6 +103,40 @@ class Reply(Step):
     body: str
 
 
+class Email(Step):
+    """With `answers`, a reply to the newest mail that the sender got whose subject or text holds that."""
+
+    sender: str = Field(alias="from")
+    name: str | None = None
+    to: str | None = None
+    subject: str | None = None
+    body: str
+    answers: str | None = None
+
+
+class Say(Step):
+    user: str
+    channel: str
+    text: str
+    thread: str | None = None
+    message: str | None = None
+
+
+class Command(Step):
+    """Without `text`, whatever follows the command's first word."""
+
+    user: str
+    command: str
+    text: str | None = None
+    channel: str | None = None
+
+
+class Submit(Deciding):
+    user: str
+    view: str | None = None
+    values: dict[str, Any] = {}
+
+
 class Click(Deciding):
     user: str
     button: str
@@ -171,7 +205,11 @@ STEPS: dict[str, type[Step]] = {
     "http": Http,
     "ticket": Ticket,
     "reply": Reply,
+    "email": Email,
     "click": Click,
+    "say": Say,
+    "command": Command,
+    "submit": Submit,
     "call": Call,
     "wait": Wait,
     "kill": Kill,

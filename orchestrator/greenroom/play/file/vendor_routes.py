@@ -8,7 +8,7 @@ from greenroom.play.file.values import describe
 from greenroom_core.twin import ApiTwin, Twin
 from greenroom_core.wire import Request, Site
 from greenroom_relay.faults import OnCall
-from greenroom_relay.faults.spec import parse_when
+from greenroom_relay.faults.spec import OnWebhook, Trigger, parse_when
 
 _STAR = "0wildcard0"
 """Stands in for a * while a twin spells a path, since it might percent-encode one."""
@@ -54,9 +54,11 @@ class VendorRoutes:
 
     def fault(self, when: str) -> str | None:
         """`when` may hold `${...}` for what is not known yet. Its syntax is for `FaultSpec` to refuse."""
-        call = _on_call(when)
-        if call is None or "${" in call.service:
+        call = trigger_of(when)
+        if not isinstance(call, OnCall | OnWebhook) or "${" in call.service:
             return None
+        if isinstance(call, OnWebhook):
+            return self.service(call.service) or self._webhook(call)
         if any(part.startswith(("{", ":")) for part in call.path.split("/")):
             return f"{describe(call.path)} would match only those very characters. Write * for any one segment."
         return self.service(call.service) or self.call(call.service, call.method, call.path)
@@ -68,13 +70,18 @@ class VendorRoutes:
         path = "/".join("*" if "${" in part else part for part in target.partition("?")[0].split("/"))
         return self.route(OnCall(service, method, self.spelling(service, path)))
 
+    def _webhook(self, wanted: OnWebhook) -> str | None:
+        types = self.apis[wanted.service].webhook_types
+        if not types or "${" in wanted.type or any(wanted.matches(wanted.service, type) for type in types):
+            return None
+        return unknown(f"type of {wanted.service} webhook", wanted.type, types)
 
-def _on_call(when: str) -> OnCall | None:
+
+def trigger_of(when: str) -> Trigger | None:
     try:
-        trigger = parse_when(when)
+        return parse_when(when)
     except ValueError:
         return None
-    return trigger if isinstance(trigger, OnCall) else None
 
 
 def _can_match(wanted: list[str], template: list[str]) -> bool:

@@ -8,6 +8,7 @@ from greenroom.play.file.plan import PlannedStep
 from greenroom.play.file.steps import Deciding, Step
 from greenroom.play.outcomes import OutOfTime, Stalled, StepFailed
 from greenroom.play.stage import Stage
+from greenroom_core.transaction import Transaction
 
 T = TypeVar("T")
 
@@ -70,6 +71,12 @@ class Cue:
 
     def excuses(self, failure: StepFailed) -> bool:
         return self.excused and isinstance(failure, Stalled | OutOfTime)
+
+    def commit_act(self, tx: Transaction, target: str | None) -> None:
+        """Commit what a person did."""
+        data = {"event": "act", "do": self.planned.do, "key": self.step.key, "target": target}
+        with self.stage.tenant.working():
+            self.stage.world.commit(tx, "step", data, cause=self.seq)
 
     def record_decision(self, step: Deciding, person: tuple[str, ...], request: str | None) -> None:
         if step.decision is not None:

@@ -1,9 +1,9 @@
-"""Steps in which a person acts in a service: a customer writes to support, a colleague clicks a button."""
+"""Steps in which a person acts in a service: a customer writes to support, a colleague does something in Slack."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from greenroom.play.file.steps import Click, Reply, Ticket
+from greenroom.play.file.steps import Click, Command, Deciding, Reply, Say, Step, Submit, Ticket
 from greenroom.play.outcomes import StepFailed, Unknown
 from greenroom.play.steps.cue import Cue, Played
 from greenroom_core.errors import Invalid, NotYet, Unsupported
@@ -35,9 +35,7 @@ class _Act:
         if attempt is None:
             return None
         tx, acted = attempt
-        data = {"event": "act", "do": self._cue.planned.do, "key": self._cue.step.key, "target": acted.target}
-        with self._cue.stage.tenant.working():
-            self._cue.stage.world.commit(tx, "step", data, cause=self._cue.seq)
+        self._cue.commit_act(tx, acted.target)
         return acted
 
     def _attempt(self) -> tuple[Transaction, Acted] | None:
@@ -57,43 +55,55 @@ class _Act:
             raise Unknown(f"The {self._twin.service} twin does not support {gap.what}.") from gap
 
 
-async def write_to_support(cue: Cue, step: Ticket | Reply) -> Played:
-    act = _Act(cue, step.model_dump(by_alias=True, include={"sender", "name", "ticket", "subject", "body"}))
+async def write(cue: Cue, step: Ticket | Reply | Say) -> Played:
+    """A person writes, and waits for no answer."""
+    act = _Act(cue, _own_fields(step))
     while (acted := act.perform()) is None:
         await act.possible()
     return Played(acted.saved)
 
 
-async def click(cue: Cue, step: Click) -> Played:
-    fields = step.model_dump(include={"user", "button", "message"})
+async def interact(cue: Cue, step: Click | Submit | Command) -> Played:
+    """A person clicks, submits or types a command, and waits for the app's answer."""
+    fields = _own_fields(step)
+    if isinstance(step, Command):
+        name, _, rest = step.command.strip().partition(" ")
+        fields |= {"command": name, "text": " ".join(filter(None, [rest.strip(), step.text]))}
     act, acted = _Act(cue, fields), None
     while acted is None:
         # The quiet comes after the button: an app that posts its card and carries straight on must show it first.
         await act.possible()
         await cue.settle()
         acted = act.perform()
-    cue.record_decision(step, acted.person, acted.target)
+    if isinstance(step, Deciding):
+        cue.record_decision(step, acted.person, acted.target)
     if await _was_cut(cue, acted):
-        await cue.repeat_after_restart(lambda later: _click_again(later, fields | {"target": acted.target}))
+        again = fields | ({"target": acted.target} if isinstance(step, Click) else {})
+        await cue.repeat_after_restart(lambda later: _try_again(later, again))
     return Played(acted.saved)
 
 
-async def _click_again(cue: Cue, fields: Mapping[str, Any]) -> None:
+def _own_fields(step: Step) -> dict[str, Any]:
+    """What the twin is told of a step: nothing of how it is played, nor of the decision in it."""
+    return step.model_dump(by_alias=True, exclude=Deciding.model_fields.keys() - {"user"})
+
+
+async def _try_again(cue: Cue, fields: Mapping[str, Any]) -> None:
     await cue.settle()  # the app may yet finish what it began, and take the button away
     if (acted := _Act(cue, fields).perform()) is not None:
         await _was_cut(cue, acted)
 
 
 async def _was_cut(cue: Cue, acted: Acted) -> bool:
-    """Wait for the app's answer to a click, and say whether a kill kept it from giving one."""
+    """Wait for the app's answer, and say whether a kill kept it from giving one."""
     app, entries = cue.stage.app, cue.stage.world.entries
     kills, was_down, start = app.kills, not app.ready, len(entries)
     if acted.delivery is None:
-        raise Unknown("The app has no URL for clicks. Add 'slack' to app.webhooks.")
+        raise Unknown("The app has neither a Slack webhook nor an open socket. Add 'slack' to app.webhooks.")
 
     def delivery() -> Entry | None:
         attempts = (entry for entry in entries[start:] if entry.kind == "delivery" and not entry.data.get("forged"))
         return next((entry for entry in attempts if entry.data["id"] == acted.delivery), None)
 
-    ended = await cue.until(delivery, "The click was not answered")
+    ended = await cue.until(delivery, f"The {cue.planned.do} was not answered")
     return ended.data["status"] is None and (was_down or app.kills > kills)

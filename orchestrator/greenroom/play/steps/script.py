@@ -10,11 +10,11 @@ from greenroom.play.file.plan import PlannedStep
 from greenroom.play.file.steps import Together
 from greenroom.play.outcomes import OutOfTime, Stalled, StepFailed, Unknown
 from greenroom.play.stage import Stage
-from greenroom.play.steps import people, process, requests, wait, world
+from greenroom.play.steps import mail, people, process, requests, wait, world
 from greenroom.play.steps.cue import NOTHING, Cue, Played
 
 _LOGIN = re.compile("authorization|cookie|token|secret|password|api-?key", re.IGNORECASE)
-_SETTLE_THEMSELVES = ("click", "http", "mark", "advance", "together")
+_SETTLE_THEMSELVES = ("click", "command", "submit", "http", "mark", "advance", "together")
 
 
 async def play_steps(stage: Stage, steps: Sequence[PlannedStep], *, recovering: bool = False) -> None:
@@ -93,9 +93,13 @@ def _is_owed_quiet(planned: PlannedStep) -> bool:
 _PLAYERS: dict[str, Callable[[Cue, Any], Awaitable[Played | None]]] = {
     "http": requests.http,
     "call": requests.call,
-    "ticket": people.write_to_support,
-    "reply": people.write_to_support,
-    "click": people.click,
+    "ticket": people.write,
+    "reply": people.write,
+    "say": people.write,
+    "email": mail.email,
+    "click": people.interact,
+    "command": people.interact,
+    "submit": people.interact,
     "wait": wait.wait,
     "kill": process.kill,
     "start": process.start,

@@ -1,0 +1,68 @@
+"""The `email` step: a customer writes a mail, which the mailbox records and a service may take."""
+
+from datetime import UTC, datetime
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.policy import SMTPUTF8
+from email.utils import parseaddr
+from typing import Any
+
+from greenroom.play.file.steps import Email
+from greenroom.play.outcomes import Unknown
+from greenroom.play.steps.cue import Cue, Played
+from greenroom_core.transaction import Transaction
+from greenroom_core.wire import Mail
+
+SUPPORT_ADDRESS = "ZENDESK_SUPPORT_EMAIL"
+
+
+async def email(cue: Cue, step: Email) -> Played:
+    """Saves what the service made of the mail, such as a ticket."""
+    world, tenant = cue.stage.world, cue.stage.tenant
+    answered: dict[str, Any] = {}
+    if step.answers is not None:
+        missing = f"No mail with {step.answers!r} came to {step.sender}"
+        answered = await cue.until(lambda: _newest_mail(cue, step), missing)
+    earlier = {name.lower(): value for name, value in answered.get("headers", {}).items()}
+    to = step.to or parseaddr(earlier.get("reply-to") or earlier.get("from", ""))[1] or cue.stage.names[SUPPORT_ADDRESS]
+    world.fire_timers()
+    tx = world.begin(tenant.mailbox.service, "person")
+    mail = Mail(step.sender, (to,), _compose(tx, step, to, earlier))
+    tenant.mailbox.receive(tx, mail)
+    cue.commit_act(tx, None)
+    for service, twin in tenant.apis.items():
+        tx = world.begin(service, "person")
+        if (acted := twin.take_mail(tx, mail)) is not None:
+            cue.commit_act(tx, acted.target)
+            return Played(acted.saved)
+    raise Unknown(f"No service takes mail at {to}, so the app cannot learn of it. Write to ${{{SUPPORT_ADDRESS}}}.")
+
+
+def _newest_mail(cue: Cue, step: Email) -> dict[str, Any] | None:
+    effects = (entry.data for entry in reversed(cue.stage.world.entries) if entry.kind == "effect")
+    for mail in (effect for effect in effects if effect["name"] == "mail.sent"):
+        got_it = step.sender.lower() in (*mail["to"], *mail["cc"], *mail["bcc"])
+        if got_it and any((step.answers or "") in mail[part] for part in ("subject", "text")):
+            return mail
+    return None
+
+
+def _compose(tx: Transaction, step: Email, to: str, earlier: dict[str, str]) -> bytes:
+    """`earlier` are the headers of the mail that this one answers."""
+    message, parent = EmailMessage(SMTPUTF8), earlier.get("message-id")
+    user, _, domain = step.sender.rpartition("@")
+    message["From"] = Address(_one_line(step.name or ""), user, domain)
+    message["To"] = to
+    message["Date"] = datetime.fromtimestamp(tx.now, UTC)
+    message["Message-ID"] = f"<{tx.token('message id', 20)}@people.example>"
+    subject = earlier.get("subject", "")
+    message["Subject"] = _one_line(step.subject or (f"Re: {subject.removeprefix('Re: ')}" if earlier else ""))
+    if parent is not None:
+        message["In-Reply-To"] = _one_line(parent)
+        message["References"] = _one_line(f"{earlier.get('references', '')} {parent}")
+    message.set_content(step.body)
+    return message.as_bytes()
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
