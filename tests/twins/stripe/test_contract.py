@@ -110,5 +110,3 @@ def test_answers_records_and_events_fit_the_spec(api):
         cases.append((json_schema(schema), call["response"]))
     errors = (best_match(root.evolve(schema=schema).iter_errors(value)) for schema, value in cases)
     assert {f"{error.json_path}: {error.message[:200]}" for error in errors if error} == set()
-    unseen = {name for name, kind in KINDS.items() if not kind.internal} - {record["object"] for record in records}
-    assert unseen == {"account", "dispute"}

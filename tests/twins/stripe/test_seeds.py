@@ -104,3 +104,51 @@ def test_links_lead_from_a_refund_to_its_case(api):
     }
     assert links["stripe/customer/cus_ana"] == {"role": "party", "parties": ["mailto:ana@example.com"]}
     assert links["stripe/price/price_pro"] == {"role": "shared"}
+
+
+SENT = {"collection_method": "send_invoice", "days_until_due": 30}
+
+
+def test_sent_invoices_can_be_paid_without_a_charge(open_account):
+    invoices = [{"paid_out_of_band": True}, {"id": "in_open", "status": "open"}]
+    api = open_account(subscriptions=[SUB | SENT | {"created": "-40d", "invoices": invoices}], charges=[])
+    assert [(each.status, each.amount_paid) for each in api.invoices.list()] == [("open", 0), ("paid", 4800)]
+    assert (api.latest_invoice().id, api.latest_invoice().billing_reason) == ("in_open", "subscription_cycle")
+    assert (ids(api.charges.list()), api.subscriptions.retrieve("sub_ana").status) == ([], "active")
+
+
+def test_one_off_invoices_take_items_and_a_status(open_account):
+    one = {"customer": "cus_ana", "items": [{"amount": 2000, "description": "Setup"}], "created": "-40d"}
+    fates = [{"status": status} for status in ("draft", "void", "uncollectible")]
+    fates += [{"status": "paid", "charge": "ch_setup"}, {"paid_out_of_band": True}]
+    fates += [SENT | {"status": "open", "discounts": [{"coupon": "HALF"}]}]
+    api = open_account(
+        coupons=[{"id": "HALF", "percent_off": 50}],
+        promotion_codes=[{"id": "promo_1", "code": "HI", "promotion": {"type": "coupon", "coupon": "HALF"}}],
+        invoices=[one | fate for fate in fates],
+        invoiceitems=[{"id": "ii_1", "customer": "cus_ana", "amount": 300, "created": "-1d"}],
+        subscriptions=[],
+        charges=[],
+    )
+    invoices = api.invoices.list().data[::-1]
+    assert [each.status for each in invoices] == ["draft", "void", "uncollectible", "paid", "paid", "open"]
+    assert (invoices[-1].total, invoices[-1].due_date) == (1000, START - 10 * DAY)
+    assert (ids(api.charges.list()), ids(api.invoice_items.list({"pending": True}))) == (["ch_setup"], ["ii_1"])
+    assert ids(api.promotion_codes.list({"code": "hi"})) == ["promo_1"]
+
+
+def test_a_declined_intent_can_be_retried_with_a_card_that_works(open_account):
+    payment = {"customer": "cus_ana", "amount": 2900, "currency": "usd", "confirm": True, "created": "-1d"}
+    api = open_account(
+        payment_methods=[{"id": "pm_new", "customer": "cus_ana", "default": True, "created": "-1h"}],
+        payment_intents=[
+            payment | {"id": "pi_no", "payment_method": "pm_card_chargeDeclined", "charge": "ch_no"},
+            payment | {"id": "pi_yes"},
+        ],
+    )
+    declined = api.payment_intents.retrieve("pi_no")
+    assert (declined.status, declined.last_payment_error.charge) == ("requires_payment_method", "ch_no")
+    assert api.payment_intents.retrieve("pi_yes").status == "succeeded"
+    assert api.customers.retrieve("cus_ana").invoice_settings.default_payment_method == "pm_new"
+    assert api.payment_intents.confirm("pi_no", {"payment_method": "pm_new"}).status == "succeeded"
+    assert api.news() == ["charge.made"]

@@ -8,6 +8,7 @@ from greenroom_stripe.kinds import (
     BALANCE_ROWS,
     CHARGES,
     CREDIT_NOTES,
+    INVOICE_ITEMS,
     INVOICES,
     REFUNDS,
     SUBSCRIPTIONS,
@@ -60,11 +61,30 @@ def _credit_note(change: Change) -> Iterator[Effect]:
         yield Effect("credit.issued", change, _money(note, granted) | {"form": "credit_note"})
 
 
+def _invoice_item(change: Change) -> Iterator[Effect]:
+    # A negative item is credit that the next invoice is bound to honour, so it counts from when it is written.
+    granted = _credit_in(change.after) - _credit_in(change.before)
+    if granted > 0:
+        yield Effect("credit.issued", change, _money(change.record, granted) | {"form": "balance"})
+
+
+def _credit_in(item: Record | None) -> int:
+    return max(-int(item["amount"]), 0) if item and not item["proration"] else 0
+
+
+def _prorated_credit(invoice: Record) -> int:
+    """What a negative invoice adds to the balance, beyond the negative items that have counted already."""
+    written = (line for line in invoice["lines"]["data"] if line["parent"]["type"] == "invoice_item_details")
+    return int(-invoice["total"] + sum(min(line["amount"], 0) for line in written))
+
+
 def _invoice(change: Change) -> Iterator[Effect]:
     invoice = change.record
     fields = _money(invoice, invoice["total"]) | {"subscription": subscription_of(invoice)}
     if change.became("status", "open", "paid", "void", "uncollectible"):
         yield Effect("invoice.opened", change, fields)
+        if (credit := _prorated_credit(invoice)) > 0:
+            yield Effect("credit.issued", change, _money(invoice, credit) | {"form": "balance"})
     for status, name in (("paid", "invoice.paid"), ("void", "invoice.voided")):
         if change.became("status", status):
             yield Effect(name, change, fields)
@@ -92,6 +112,7 @@ _RULES: dict[Kind, Callable[[Change], Iterable[Effect]]] = {
     BALANCE_ROWS: _balance_row,
     CHARGES: _charge,
     CREDIT_NOTES: _credit_note,
+    INVOICE_ITEMS: _invoice_item,
     INVOICES: _invoice,
     REFUNDS: _refund,
     SUBSCRIPTIONS: _subscription,

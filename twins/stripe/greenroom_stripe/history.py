@@ -6,6 +6,9 @@ from greenroom_core.records import Kind
 from greenroom_core.transaction import Transaction
 from greenroom_stripe.kinds import HISTORIES
 
+OUT_OF_BAND = "paid_out_of_band"
+"""Stands for a status: paid, with no charge."""
+
 
 def plan(
     tx: Transaction, subscription: str, invoices: Sequence[str], charges: Sequence[str], statuses: Mapping[str, str]

@@ -77,8 +77,10 @@ INVOICES = Kind(
 INVOICE_ITEMS = Kind(
     "stripe",
     "invoiceitem",
-    indexes=_by("customer"),
-    links=_case(lambda item, view: _refs("subscription", subscription_of(item))),
+    indexes=_by("customer", "invoice"),
+    links=_case(
+        lambda item, view: _refs("subscription", subscription_of(item)) + _invoice_and_owner(view, item["invoice"])
+    ),
 )
 INVOICE_PAYMENTS = Kind(
     "stripe",
@@ -109,11 +111,24 @@ CREDIT_NOTES = Kind(
         )
     ),
 )
+COUPONS = Kind("stripe", "coupon")
+PROMOTION_CODES = Kind(
+    "stripe",
+    "promotion_code",
+    indexes={"code": lambda code: [code["code"].casefold()], "coupon": lambda code: [code["promotion"]["coupon"]]},
+)
+DISCOUNTS = Kind(
+    "stripe",
+    "discount",
+    links=_case(lambda each, view: _refs("subscription", each["subscription"]) + _refs("invoice", each["invoice"])),
+)
 DISPUTES = Kind("stripe", "dispute")
 
 EVENTS = Kind("stripe", "event", internal=True)
 REPLAYS = Kind("stripe", "idempotency", internal=True)
 SPENT_METHODS = Kind("stripe", "spent_payment_method", internal=True)
+DISCOUNT_TERMS = Kind("stripe", "discount_terms", internal=True)
+UNLISTED = Kind("stripe", "unlisted", internal=True)
 HISTORIES = Kind("stripe", "seeded_history", internal=True)
 
 KINDS = {kind.name: kind for kind in list(globals().values()) if isinstance(kind, Kind)}

@@ -83,3 +83,20 @@ def present(view: View, record: Record) -> Record:
         price = require(view, PRICES, item["price"]["id"])
         items.append(item | {"price": price, "plan": plan_of(price)})
     return record | {"items": record["items"] | {"data": items}, "plan": record["plan"] and items[0]["plan"]}
+
+
+def deleted(kind: Kind, id: str) -> Record:
+    return {"id": id, "object": kind.name, "deleted": True}
+
+
+def require_future(tx: Transaction, moment: int, *field: str | int) -> None:
+    if moment <= now(tx):
+        raise BadRequest("Invalid timestamp: must be an integer Unix timestamp in the future.", *field)
+
+
+def owned(view: View, kind: Kind, id: str, customer: str) -> Record:
+    """The record that a parameter names, which has to be this customer's."""
+    record = require(view, kind, id)
+    if record["customer"] != customer:
+        raise BadRequest(f"The {kind.name} {id} does not belong to the customer {customer}.", kind.name)
+    return record

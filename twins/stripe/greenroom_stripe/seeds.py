@@ -1,5 +1,6 @@
 """What a seed may hold. Each item is the parameters of Stripe's create call, plus `id`."""
 
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -8,19 +9,27 @@ from greenroom_core.errors import Invalid
 from greenroom_core.transaction import Transaction
 from greenroom_core.twin import Collection
 from greenroom_stripe import history
-from greenroom_stripe.objects import new_id
+from greenroom_stripe.errors import Declined
+from greenroom_stripe.kinds import CUSTOMERS
+from greenroom_stripe.objects import new_id, require
 from greenroom_stripe.resources import (
     balances,
+    billing,
     charges,
+    coupons,
     credit_notes,
     customers,
+    invoice_edits,
+    invoice_items,
     payment_intents,
+    payment_methods,
     prices,
     products,
+    promotion_codes,
     refunds,
     subscriptions,
 )
-from greenroom_stripe.wire.params import Id, Params
+from greenroom_stripe.wire.params import Bool, Id, Params, only
 
 
 class Named(Params):
@@ -35,13 +44,47 @@ class SeedPrice(Named, prices.CreatePrice):
     pass
 
 
-class SeedInvoice(Params):
-    id: Id
+class SeedMethod(Named, payment_methods.CreateMethod):
+    type: Annotated[str, only("card")] = "card"
+    card: payment_methods.Token = Field(default_factory=lambda: payment_methods.Token(token="tok_visa"))
+    customer: str | None = None
+    default: Bool = False
+
+
+class SeedCode(Named, promotion_codes.CreateCode):
+    pass
+
+
+class SeedItem(Named, invoice_items.CreateItem):
+    pass
+
+
+class Fate(Named):
+    """How an invoice ends."""
+
     status: Literal["paid", "open", "void", "uncollectible"] | None = None
+    paid_out_of_band: Bool = False
+
+    def outcome(self) -> str | None:
+        if self.paid_out_of_band and self.status not in (None, "paid"):
+            raise Invalid(f"An invoice that is {self.status} cannot be paid_out_of_band.", field=("paid_out_of_band",))
+        return history.OUT_OF_BAND if self.paid_out_of_band else self.status
+
+
+class SeedInvoice(Fate, invoice_edits.CreateInvoice):
+    status: Annotated[
+        Literal["paid", "open", "void", "uncollectible"] | None, BeforeValidator(lambda v: None if v == "draft" else v)
+    ] = None
+    items: list[invoice_items.UpdateItem] = Field(default_factory=list)
+    charge: Id | None = None
+
+
+class SeedIntent(Named, payment_intents.CreateIntent):
+    charge: Id | None = None
 
 
 class SeedSubscription(Named, subscriptions.CreateSubscription):
-    invoices: list[Annotated[SeedInvoice, BeforeValidator(lambda v: {"id": v} if isinstance(v, str) else v)]] = Field(
+    invoices: list[Annotated[Fate, BeforeValidator(lambda v: {"id": v} if isinstance(v, str) else v)]] = Field(
         default_factory=list
     )
     charges: list[Id] = Field(default_factory=list)
@@ -77,9 +120,39 @@ def _customer(tx: Transaction, item: SeedCustomer) -> None:
 
 def _subscription(tx: Transaction, item: SeedSubscription) -> None:
     id = item.id or new_id(tx, "sub")
-    statuses = {invoice.id: invoice.status for invoice in item.invoices if invoice.status}
-    history.plan(tx, id, [invoice.id for invoice in item.invoices], item.charges, statuses)
+    named = [(invoice.id or new_id(tx, "in"), invoice.outcome()) for invoice in item.invoices]
+    statuses = {name: outcome for name, outcome in named if outcome}
+    history.plan(tx, id, [name for name, _ in named], item.charges, statuses)
     subscriptions.create(tx, item, id)
+
+
+def _method(tx: Transaction, item: SeedMethod) -> None:
+    method = payment_methods.create(tx, item, item.id)
+    if item.customer:
+        customer = require(tx, CUSTOMERS, item.customer)
+        payment_methods.attach(tx, method, item.customer)
+        if item.default:
+            settings = customer["invoice_settings"] | {"default_payment_method": method["id"]}
+            tx.replace(CUSTOMERS, customer, invoice_settings=settings)
+    elif item.default:
+        raise Invalid("A default payment method needs a customer.", field=("default",))
+
+
+def _invoice(tx: Transaction, item: SeedInvoice) -> None:
+    invoice = invoice_edits.add_items(tx, invoice_edits.create(tx, item, item.id), item.items)
+    history.plan(tx, invoice["id"], [], [item.charge] if item.charge else [], {})
+    if outcome := item.outcome():
+        billing.reach(tx, invoice, outcome)
+
+
+def _intent(tx: Transaction, item: SeedIntent) -> None:
+    id = item.id or new_id(tx, "pi")
+    history.plan(tx, id, [], [item.charge] if item.charge else [], {})
+    if item.confirm and item.customer and not item.payment_method:
+        method = payment_methods.default_method(tx, require(tx, CUSTOMERS, item.customer))
+        item = item.model_copy(update={"payment_method": method and method["id"]})
+    with suppress(Declined):  # A decline is history like any other.
+        payment_intents.create(tx, item, id)
 
 
 def _charge(tx: Transaction, item: SeedCharge) -> None:
@@ -90,9 +163,15 @@ def _charge(tx: Transaction, item: SeedCharge) -> None:
 
 COLLECTIONS = {
     "customers": Collection(SeedCustomer, _customer),
+    "payment_methods": Collection(SeedMethod, _method),
     "products": Collection(products.CreateProduct, products.create),
     "prices": Collection(SeedPrice, lambda tx, item: prices.create(tx, item, item.id)),
+    "coupons": Collection(coupons.CreateCoupon, coupons.create),
+    "promotion_codes": Collection(SeedCode, lambda tx, item: promotion_codes.create(tx, item, item.id)),
     "subscriptions": Collection(SeedSubscription, _subscription),
+    "invoiceitems": Collection(SeedItem, lambda tx, item: invoice_items.create(tx, item, item.id)),
+    "invoices": Collection(SeedInvoice, _invoice),
+    "payment_intents": Collection(SeedIntent, _intent),
     "charges": Collection(SeedCharge, _charge),
     "refunds": Collection(SeedRefund, lambda tx, item: refunds.create(tx, item, item.id)),
     "credit_notes": Collection(SeedCreditNote, lambda tx, item: credit_notes.create(tx, item, item.id)),

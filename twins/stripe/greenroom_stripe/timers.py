@@ -6,7 +6,9 @@ from typing import Literal
 from greenroom_core.outbox import Timer
 from greenroom_core.transaction import Transaction
 
-Action = Literal["renew", "cancel", "expire", "trial_ending", "collect", "overdue", "settle_refund"]
+Action = Literal[
+    "renew", "cancel", "expire", "trial_ending", "collect", "overdue", "settle_refund", "expire_coupon", "expire_code"
+]
 Handler = Callable[[Transaction, str], None]
 
 _HANDLERS: dict[str, Handler] = {}

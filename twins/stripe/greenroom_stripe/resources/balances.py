@@ -83,3 +83,10 @@ def move(
 def require_currency(customer: Record, currency: str) -> None:
     if customer["currency"] not in (None, currency):
         raise Unsupported(f"a second currency ({currency}) for a customer who is billed in {customer['currency']}")
+
+
+def bill_in(tx: Transaction, customer_id: str, currency: str) -> None:
+    """A customer takes the currency of the first thing that is billed."""
+    customer = require(tx, CUSTOMERS, customer_id)
+    require_currency(customer, currency)
+    update(tx, CUSTOMERS, customer, currency=currency)

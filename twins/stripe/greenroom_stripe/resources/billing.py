@@ -26,7 +26,7 @@ def begin(tx: Transaction, subscription: Record, behavior: str | None) -> Record
         "paid" if tx.seeding and automatic and not behavior else None
     )
     if outcome:
-        _reach(tx, invoice, outcome)
+        reach(tx, invoice, outcome)
     elif automatic:
         _pay_first(tx, invoices.finalize(tx, invoice), behavior)
     else:
@@ -66,7 +66,7 @@ def _renew(tx: Transaction, id: str) -> None:
     update(tx, SUBSCRIPTIONS, subscription, **fields, status=renewed["status"], latest_invoice=invoice["id"])
     timers.start(tx, "renew", id, end)
     if outcome := history.status_of(tx, id, invoice["id"]):
-        _reach(tx, invoice, outcome)
+        reach(tx, invoice, outcome)
     else:
         timers.start(tx, "collect", invoice["id"], start + HOUR)
 
@@ -113,19 +113,21 @@ def _trial_ending(tx: Transaction, id: str) -> None:
     emit(tx, "customer.subscription.trial_will_end", require(tx, SUBSCRIPTIONS, id))
 
 
-def _reach(tx: Transaction, invoice: Record, status: str) -> None:
+def reach(tx: Transaction, invoice: Record, status: str) -> None:
     """Bring a draft to the status that a seed gives it, with another card where the customer's would not."""
     invoice = invoices.finalize(tx, invoice)
     if invoice["status"] == "paid":
-        if status != "paid" and tx.seeding:
+        if status not in ("paid", history.OUT_OF_BAND) and tx.seeding:
             raise Invalid(f"The invoice {invoice['id']} cannot be {status}: nothing is due, so Stripe marks it paid.")
     elif status == "void":
         invoices.void(tx, invoice)
     elif status == "uncollectible":
         invoices.write_off(tx, invoice)
+    elif status == history.OUT_OF_BAND:
+        invoices.settle(tx, invoice, amount_paid_off_stripe=invoice["amount_due"])
     elif status == "paid":
         invoices.attempt(tx, invoice, _card_that(tx, invoice, pays=True), attempt_count=1)
-    elif invoice["collection_method"] == "charge_automatically":
+    elif invoice["collection_method"] == "charge_automatically" and invoice["billing_reason"] != "manual":
         invoices.attempt(tx, invoice, _card_that(tx, invoice, pays=False), attempt_count=1)
         invoices.set_delinquent(tx, standing.stop_collecting(tx, invoice), True)
 

@@ -12,7 +12,7 @@ from greenroom_stripe.errors import BadRequest, only_one
 from greenroom_stripe.kinds import INVOICES, SUBSCRIPTIONS
 from greenroom_stripe.objects import at_path, no_such, now, nulls, require
 from greenroom_stripe.periods import current_period, full_period_end, items_in_period
-from greenroom_stripe.resources import invoice_items, invoices, standing
+from greenroom_stripe.resources import invoices, prorations, standing
 from greenroom_stripe.wire import routes
 from greenroom_stripe.wire.params import Bool, Clearable, Moment, Params, Text, only
 
@@ -58,7 +58,7 @@ def delete(tx: Transaction, params: Cancel, id: str) -> Record:
     if params.prorate and subscription["status"] != "trialing":
         if require(tx, INVOICES, subscription["latest_invoice"])["status"] != "paid":
             raise Unsupported("prorate for a period that is not paid for")
-        invoice_items.credit_unused_time(tx, subscription)
+        prorations.credit_unused_time(tx, subscription, subscription["items"]["data"], now(tx))
     return cancel_now(tx, subscription, params.cancellation_details)
 
 

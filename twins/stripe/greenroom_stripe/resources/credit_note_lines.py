@@ -5,7 +5,9 @@ from typing import Any, Literal
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe.errors import BadRequest, StripeError, missing_param, only_one
+from greenroom_stripe.money import share
 from greenroom_stripe.objects import new_id, nulls
+from greenroom_stripe.resources import discounts
 from greenroom_stripe.wire.params import Int, Params, Positive, Quantity, Text
 
 
@@ -67,6 +69,12 @@ def _of_invoice(tx: Transaction, invoice: Record, credited: list[Record], line: 
         raise StripeError("A line cannot be credited both by amount and by quantity.", "lines", place)
     if fields["amount"] + sum(each["amount"] for each in before) > billed["amount"]:
         raise StripeError(f"Credit notes would exceed the amount of the invoice line {id}.", "lines", place)
+    off = [
+        part | {"amount": share(part["amount"], fields["amount"], billed["amount"] or 1)}
+        for part in billed["discount_amounts"]
+    ]
+    fields |= {"discount_amounts": off, "discount_amount": sum(part["amount"] for part in off)}
+    fields["pretax_credit_amounts"] = discounts.as_credits(off)
     return _line(tx, line, description=billed["description"], invoice_line_item=id, **fields)
 
 

@@ -11,7 +11,7 @@ from greenroom_stripe.errors import BadRequest, StripeError, only_one
 from greenroom_stripe.kinds import CHARGES, CREDIT_NOTES, INVOICES, REFUNDS
 from greenroom_stripe.money import format_money
 from greenroom_stripe.objects import at_path, dead_link, embedded, head, now, nulls, require
-from greenroom_stripe.resources import balances, credit_note_lines, invoice_payments, invoices, refunds
+from greenroom_stripe.resources import balances, credit_note_lines, discounts, invoice_payments, invoices, refunds
 from greenroom_stripe.webhooks import emit, update
 from greenroom_stripe.wire import routes
 from greenroom_stripe.wire.paging import Dated, Page, Paged, page, page_of
@@ -39,6 +39,10 @@ class CreateNote(UpdateNote):
     reason: Literal["duplicate", "fraudulent", "order_change", "product_unsatisfactory"] | None = None
     refund_amount: Natural = 0
     refunds: Annotated[Many[LinkedRefund], Field(max_length=250)] | None = None
+
+
+class PreviewLines(CreateNote, Paged):
+    pass
 
 
 class ListNotes(Dated):
@@ -70,9 +74,10 @@ def modify(tx: Transaction, params: UpdateNote, id: str) -> Record:
 @routes.post("/v1/credit_notes", CreateNote)
 def create(tx: Transaction, params: CreateNote, id: str | None = None) -> Record:
     invoice = _creditable(tx, params)
-    earlier = tx.find(CREDIT_NOTES, "invoice", invoice["id"])
+    numbered = tx.find(CREDIT_NOTES, "invoice", invoice["id"])
+    earlier = [note for note in numbered if note["status"] == "issued"]
     lines = credit_note_lines.build(tx, invoice, earlier, params.lines, params.amount)
-    amount = sum(line["amount"] for line in lines)
+    amount, subtotal = sum(map(discounts.net, lines)), sum(line["amount"] for line in lines)
     refunded = _linked(tx, invoice, earlier, params.refunds or [])
     before = min(amount, invoice["amount_remaining"])
     _check_amounts(invoice, params, amount, amount - before, refunded)
@@ -86,23 +91,24 @@ def create(tx: Transaction, params: CreateNote, id: str | None = None) -> Record
             tx, invoice["customer"], -params.credit_amount, invoice["currency"], "credit_note", **sources
         )
         note["customer_balance_transaction"] = row["id"]
-    note |= dict.fromkeys(("amount", "subtotal", "subtotal_excluding_tax", "total", "total_excluding_tax"), amount) | {
+    note |= dict.fromkeys(("subtotal", "subtotal_excluding_tax"), subtotal)
+    note |= dict.fromkeys(("amount", "total", "total_excluding_tax"), amount) | {
         "amount_shipping": 0,
         "currency": invoice["currency"],
         "customer": invoice["customer"],
-        "discount_amount": 0,
-        "discount_amounts": [],
+        "discount_amount": subtotal - amount,
+        "discount_amounts": discounts.summed(lines),
         "effective_at": params.effective_at or now(tx),
         "invoice": invoice["id"],
         "lines": embedded(lines, f"/v1/credit_notes/{note['id']}/lines"),
         "memo": params.memo,
         "metadata": params.metadata_over(),
-        "number": f"{invoice['number']}-CN-{len(earlier) + 1:02}",
+        "number": f"{invoice['number']}-CN-{len(numbered) + 1:02}",
         "out_of_band_amount": params.out_of_band_amount or None,
         "pdf": dead_link("pay", note["id"]),
         "post_payment_amount": amount - before,
         "pre_payment_amount": before,
-        "pretax_credit_amounts": [],
+        "pretax_credit_amounts": discounts.as_credits(discounts.summed(lines)),
         "reason": params.reason,
         "refunds": refunded,
         "status": "issued",
@@ -111,6 +117,32 @@ def create(tx: Transaction, params: CreateNote, id: str | None = None) -> Record
     }
     _apply(tx, invoice, tx.create(CREDIT_NOTES, note))
     return emit(tx, "credit_note.created", note)
+
+
+@routes.get("/v1/credit_notes/preview", CreateNote)
+def preview(tx: Transaction, params: CreateNote) -> Record:
+    note = create(tx, params)
+    tx.rollback()
+    tx.show(INVOICES, params.invoice)
+    return note | {"customer_balance_transaction": None, "refunds": note["refunds"][: len(params.refunds or ())]}
+
+
+@routes.get("/v1/credit_notes/preview/lines", PreviewLines)
+def preview_lines(tx: Transaction, params: PreviewLines) -> Page:
+    lines = preview(tx, params)["lines"]["data"]
+    return page_of("credit_note_line_item", lines, params, "/v1/credit_notes/preview/lines")
+
+
+@routes.post("/v1/credit_notes/{id}/void")
+def void(tx: Transaction, params: Params, id: str) -> Record:
+    note = at_path(tx, CREDIT_NOTES, id)
+    invoice = require(tx, INVOICES, note["invoice"])
+    if note["status"] == "void":
+        raise StripeError("This credit note has already been voided.")
+    if invoice["status"] != "open":
+        raise StripeError("You can only void a credit note if the associated invoice is open.")
+    _apply(tx, invoice, {"pre_payment_amount": -note["pre_payment_amount"], "post_payment_amount": 0})
+    return emit(tx, "credit_note.voided", tx.replace(CREDIT_NOTES, note, status="void", voided_at=now(tx)))
 
 
 def _creditable(tx: Transaction, params: CreateNote) -> Record:
@@ -191,6 +223,6 @@ def _apply(tx: Transaction, invoice: Record, note: Record) -> None:
         post_payment_credit_notes_amount=invoice["post_payment_credit_notes_amount"] + note["post_payment_amount"],
     )
     if invoice["amount_remaining"]:
-        invoice_payments.lower(tx, invoice)
+        invoice_payments.follow(tx, invoice)
     elif before:
         invoices.settle(tx, invoice)

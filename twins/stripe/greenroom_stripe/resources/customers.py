@@ -7,9 +7,9 @@ from pydantic import Field
 from greenroom_core.ids import UPPER
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
-from greenroom_stripe.kinds import CUSTOMERS, SUBSCRIPTIONS
-from greenroom_stripe.objects import at_path, embedded, head, nulls
-from greenroom_stripe.resources import balances, cancellations, payment_methods
+from greenroom_stripe.kinds import CUSTOMERS, INVOICES, SUBSCRIPTIONS
+from greenroom_stripe.objects import at_path, deleted, embedded, head, nulls
+from greenroom_stripe.resources import balances, cancellations, payment_methods, standing
 from greenroom_stripe.webhooks import emit, update
 from greenroom_stripe.wire import routes
 from greenroom_stripe.wire.expand import includes
@@ -68,7 +68,9 @@ def list_(tx: Transaction, params: ListCustomers) -> Page:
 
 @routes.get("/v1/customers/{id}")
 def retrieve(tx: Transaction, params: Params, id: str) -> Record:
-    return _stub(id) if tx.ever(CUSTOMERS, id) and not tx.get(CUSTOMERS, id) else at_path(tx, CUSTOMERS, id)
+    return (
+        deleted(CUSTOMERS, id) if tx.ever(CUSTOMERS, id) and not tx.get(CUSTOMERS, id) else at_path(tx, CUSTOMERS, id)
+    )
 
 
 @routes.post("/v1/customers", CreateCustomer)
@@ -106,9 +108,12 @@ def delete(tx: Transaction, params: Params, id: str) -> Record:
     customer = at_path(tx, CUSTOMERS, id)
     for subscription in _running(tx, id):
         cancellations.cancel_now(tx, subscription)
+    for invoice in tx.find(INVOICES, "customer", id):
+        if invoice["auto_advance"]:
+            standing.stop_collecting(tx, invoice)
     emit(tx, "customer.deleted", customer)
     tx.delete(CUSTOMERS, id)
-    return _stub(id)
+    return deleted(CUSTOMERS, id)
 
 
 @includes("customer", "subscriptions")
@@ -123,10 +128,6 @@ def _tax_ids(tx: Transaction, customer: Record) -> Record:
 
 def _running(tx: Transaction, id: str) -> list[Record]:
     return [record for record in tx.find(SUBSCRIPTIONS, "customer", id) if record["ended_at"] is None]
-
-
-def _stub(id: str) -> Record:
-    return {"id": id, "object": "customer", "deleted": True}
 
 
 def _fields(tx: Transaction, customer: Record, params: UpdateCustomer, minted: dict[str, str]) -> Record:

@@ -56,8 +56,9 @@ def request(tx: Transaction, invoice: Record) -> None:
     """Open the default payment of an invoice that was just finalized."""
     amount, currency = invoice["amount_due"], invoice["currency"]
     purpose = "creation" if invoice["billing_reason"] == "subscription_create" else "update"
+    description = "Payment for Invoice" if invoice["billing_reason"] == "manual" else f"Subscription {purpose}"
     intent = payment_intents.open_intent(
-        tx, amount=amount, currency=currency, customer=invoice["customer"], description=f"Subscription {purpose}"
+        tx, amount=amount, currency=currency, customer=invoice["customer"], description=description
     )
     payment = head(tx, "invoice_payment", "inpay") | {
         "amount_paid": None,
@@ -72,8 +73,8 @@ def request(tx: Transaction, invoice: Record) -> None:
     tx.create(INVOICE_PAYMENTS, payment)
 
 
-def lower(tx: Transaction, invoice: Record) -> None:
-    """Ask only for what remains after a credit note."""
+def follow(tx: Transaction, invoice: Record) -> None:
+    """Ask for what remains, after a credit note was issued or voided."""
     for payment, intent in _open(tx, invoice):
         tx.replace(INVOICE_PAYMENTS, payment, amount_requested=invoice["amount_remaining"])
         tx.replace(PAYMENT_INTENTS, intent, amount=invoice["amount_remaining"])

@@ -2,19 +2,19 @@
 
 from typing import Any, Literal
 
-from greenroom_core.errors import Unsupported
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe import history, timers
 from greenroom_stripe.errors import StripeError, only_one
-from greenroom_stripe.kinds import CHARGES, CUSTOMERS, INVOICES
+from greenroom_stripe.kinds import CHARGES, CUSTOMERS, INVOICES, subscription_of
 from greenroom_stripe.money import smallest_charge
-from greenroom_stripe.objects import at_path, dead_link, now, require
+from greenroom_stripe.objects import at_path, dead_link, now, nulls, require
+from greenroom_stripe.periods import HOUR
 from greenroom_stripe.resources import balances, drafts, invoice_payments, payment_intents, payment_methods, standing
 from greenroom_stripe.webhooks import emit, update
 from greenroom_stripe.wire import routes
 from greenroom_stripe.wire.paging import Dated, Page, Paged, Range, page, page_of, within
-from greenroom_stripe.wire.params import Bool, Params, WithMetadata
+from greenroom_stripe.wire.params import Bool, Params
 
 CollectionMethod = Literal["charge_automatically", "send_invoice"]
 _NOT_OPEN = "You can only pass in open invoices. This invoice isn't open."
@@ -26,6 +26,10 @@ class ListInvoices(Dated):
     due_date: Range | None = None
     status: Literal["draft", "open", "paid", "uncollectible", "void"] | None = None
     subscription: str | None = None
+
+
+class Finalize(Params):
+    auto_advance: Bool | None = None
 
 
 class Pay(Params):
@@ -64,18 +68,25 @@ def list_lines(tx: Transaction, params: Paged, id: str) -> Page:
     return page_of("line_item", lines["data"], params, lines["url"])
 
 
-@routes.post("/v1/invoices/{id}", WithMetadata)
-def modify(tx: Transaction, params: WithMetadata, id: str) -> Record:
-    invoice = at_path(tx, INVOICES, id)
-    return update(tx, INVOICES, invoice, metadata=params.metadata_over(invoice))
-
-
-@routes.post("/v1/invoices/{id}/finalize")
-def finalize_route(tx: Transaction, params: Params, id: str) -> Record:
+@routes.post("/v1/invoices/{id}/finalize", Finalize)
+def finalize_route(tx: Transaction, params: Finalize, id: str) -> Record:
     invoice = at_path(tx, INVOICES, id)
     if invoice["status"] != "draft":
         raise StripeError("This invoice is already finalized, you can't re-finalize a non-draft invoice.")
+    if params.auto_advance is not None:
+        fields = advance_by_itself(tx, invoice | {"auto_advance": params.auto_advance})
+        invoice = tx.replace(INVOICES, invoice, auto_advance=params.auto_advance, **fields)
     return finalize(tx, invoice)
+
+
+@routes.post("/v1/invoices/{id}/send")
+def send(tx: Transaction, params: Params, id: str) -> Record:
+    invoice = at_path(tx, INVOICES, id, "invoice")
+    if invoice["collection_method"] != "send_invoice":
+        raise StripeError("You can only manually send an invoice if its collection method is 'send_invoice'.")
+    if invoice["status"] == "void":
+        raise StripeError("You cannot send an invoice that is void.")
+    return emit(tx, "invoice.sent", finalize(tx, invoice) if invoice["status"] == "draft" else invoice)
 
 
 @routes.post("/v1/invoices/{id}/pay", Pay)
@@ -109,7 +120,7 @@ def void_route(tx: Transaction, params: Params, id: str) -> Record:
     if invoice["status"] not in ("open", "uncollectible"):
         raise StripeError(_NOT_OPEN)
     if invoice["pre_payment_credit_notes_amount"]:
-        raise Unsupported("an invoice that has a credit note")
+        raise StripeError("An invoice that has a credit note cannot be voided. Void the credit note first.")
     return void(tx, invoice)
 
 
@@ -134,7 +145,21 @@ def no_card() -> StripeError:
 
 def method_for(tx: Transaction, invoice: Record) -> Record | None:
     customer = require(tx, CUSTOMERS, invoice["customer"])
-    return payment_methods.default_method(tx, customer, standing.owner(tx, invoice)["default_payment_method"])
+    preferred = invoice["default_payment_method"] or (standing.owner(tx, invoice) or {}).get("default_payment_method")
+    return payment_methods.default_method(tx, customer, preferred)
+
+
+def advance_by_itself(tx: Transaction, invoice: Record) -> Record:
+    """Set or stop the timer that an invoice's `auto_advance` asks for, and return the fields that show it."""
+    if not invoice["auto_advance"]:
+        timers.stop(tx, invoice["id"], "collect")
+        return nulls("automatically_finalizes_at next_payment_attempt")
+    at = invoice["next_payment_attempt"] or invoice["automatically_finalizes_at"] or now(tx) + HOUR
+    timers.start(tx, "collect", invoice["id"], at)
+    return {
+        "automatically_finalizes_at": at if invoice["status"] == "draft" else None,
+        "next_payment_attempt": at if invoice["collection_method"] == "charge_automatically" else None,
+    }
 
 
 def finalize(tx: Transaction, invoice: Record) -> Record:
@@ -142,7 +167,8 @@ def finalize(tx: Transaction, invoice: Record) -> Record:
     id, currency = invoice["id"], invoice["currency"]
     customer = require(tx, CUSTOMERS, invoice["customer"])
     sequence, starting = customer["next_invoice_sequence"], customer["balance"]
-    update(tx, CUSTOMERS, customer, currency=currency, next_invoice_sequence=sequence + 1)
+    balances.require_currency(customer, currency)
+    update(tx, CUSTOMERS, customer, currency=currency, next_invoice_sequence=sequence + (not invoice["number"]))
     owed = invoice["total"] + starting
     due, ending = max(owed, 0), min(owed, 0)
     if ending != starting:
@@ -154,11 +180,11 @@ def finalize(tx: Transaction, invoice: Record) -> Record:
         "amount_due": due,
         "amount_remaining": due,
         "automatically_finalizes_at": None,
-        "effective_at": now(tx),
+        "effective_at": invoice["effective_at"] or now(tx),
         "ending_balance": ending,
         "hosted_invoice_url": dead_link("invoice", id),
         "invoice_pdf": dead_link("invoice", f"{id}/pdf"),
-        "number": f"{customer['invoice_prefix']}-{sequence:04}",
+        "number": invoice["number"] or f"{customer['invoice_prefix']}-{sequence:04}",
         "starting_balance": starting,
         "status": "open",
         "status_transitions": invoice["status_transitions"] | {"finalized_at": now(tx)},
@@ -178,7 +204,9 @@ def attempt(tx: Transaction, invoice: Record, method: Record | None, **counted: 
     intent = invoice_payments.intent_of(tx, invoice)
     failure: StripeError | None = no_card()
     if method and intent:
-        charge_id = history.next_id(tx, standing.owner(tx, invoice)["id"], CHARGES)
+        charge_id = history.next_id(tx, invoice["id"], CHARGES) or history.next_id(
+            tx, subscription_of(invoice) or "", CHARGES
+        )
         failure = payment_intents.attempt(tx, intent, method, charge_id)
     if failure is None:
         emit(tx, "invoice.payment_succeeded", settle(tx, invoice))

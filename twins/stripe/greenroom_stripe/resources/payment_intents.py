@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal
 from greenroom_core.errors import Unsupported
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
+from greenroom_stripe import history
 from greenroom_stripe.cards import decline_error
 from greenroom_stripe.errors import Declined, StripeError
-from greenroom_stripe.kinds import CUSTOMERS, INVOICE_PAYMENTS, PAYMENT_INTENTS, SPENT_METHODS
+from greenroom_stripe.kinds import CHARGES, CUSTOMERS, INVOICE_PAYMENTS, PAYMENT_INTENTS, SPENT_METHODS
 from greenroom_stripe.objects import at_path, head, now, nulls, require
 from greenroom_stripe.resources import payment_methods
 from greenroom_stripe.resources.charges import PAYMENT_FIELDS, Described, Payment, charge_card
@@ -73,7 +74,7 @@ def list_(tx: Transaction, params: ListIntents) -> Page:
 
 
 @routes.post("/v1/payment_intents", CreateIntent)
-def create(tx: Transaction, params: CreateIntent) -> Record:
+def create(tx: Transaction, params: CreateIntent, id: str | None = None) -> Record:
     for name in ("error_on_requires_action", "off_session", "return_url"):
         if params.sent(name) and not params.confirm:
             raise StripeError(f"The parameter `{name}` cannot be passed unless `confirm` is set to true.", name)
@@ -81,7 +82,7 @@ def create(tx: Transaction, params: CreateIntent) -> Record:
     if params.payment_method:
         method = payment_methods.usable(tx, params.payment_method, params.customer)
         fields |= {"payment_method": method["id"], "status": "requires_confirmation"}
-    intent = open_intent(tx, **fields, capture_method=params.capture_method)
+    intent = open_intent(tx, id, **fields, capture_method=params.capture_method)
     return _confirm(tx, intent, None) if params.confirm else intent
 
 
@@ -102,8 +103,8 @@ def cancel_route(tx: Transaction, params: Cancel, id: str) -> Record:
     return cancel(tx, _unfinished(tx, id, "cancel"), params.cancellation_reason)
 
 
-def open_intent(tx: Transaction, **fields: Any) -> Record:
-    intent = head(tx, "payment_intent", "pi") | nulls(f"{_NULLS} {PAYMENT_FIELDS}")
+def open_intent(tx: Transaction, id: str | None = None, **fields: Any) -> Record:
+    intent = head(tx, "payment_intent", "pi", id) | nulls(f"{_NULLS} {PAYMENT_FIELDS}")
     intent |= {
         "amount_capturable": 0,
         "amount_details": {"tip": {}},
@@ -154,7 +155,8 @@ def _confirm(tx: Transaction, intent: Record, method: str | None) -> Record:
             "payment method attached to the customer along with the customer ID.",
             intent,
         )
-    if decline := attempt(tx, intent, payment_methods.usable(tx, method, intent["customer"])):
+    charge_id = history.next_id(tx, intent["id"], CHARGES)
+    if decline := attempt(tx, intent, payment_methods.usable(tx, method, intent["customer"]), charge_id):
         raise decline
     return require(tx, PAYMENT_INTENTS, intent["id"])
 

@@ -66,8 +66,8 @@ def retrieve_own(tx: Transaction, params: Params, customer: str, id: str) -> Rec
 
 
 @routes.post("/v1/payment_methods", CreateMethod)
-def create(tx: Transaction, params: CreateMethod) -> Record:
-    method = mint(tx, token_card(params.card.token, "card", "token"))
+def create(tx: Transaction, params: CreateMethod, id: str | None = None) -> Record:
+    method = mint(tx, token_card(params.card.token, "card", "token"), id=id)
     return tx.replace(PAYMENT_METHODS, method, metadata=params.metadata_over())
 
 
@@ -96,7 +96,7 @@ def detach(tx: Transaction, params: Params, id: str) -> Record:
     return emit(tx, "payment_method.detached", tx.replace(PAYMENT_METHODS, method, customer=None), method)
 
 
-def mint(tx: Transaction, card: Card, prefix: str = "pm") -> Record:
+def mint(tx: Transaction, card: Card, prefix: str = "pm", id: str | None = None) -> Record:
     today = datetime.fromtimestamp(tx.now, UTC)
     details = {
         "brand": card.brand,
@@ -112,7 +112,7 @@ def mint(tx: Transaction, card: Card, prefix: str = "pm") -> Record:
         "regulated_status": "unregulated",
         "three_d_secure_usage": {"supported": True},
     }
-    method = head(tx, "payment_method", prefix) | nulls("customer customer_account")
+    method = head(tx, "payment_method", prefix, id) | nulls("customer customer_account")
     method |= {
         "allow_redisplay": "unspecified",
         "billing_details": nulls("email name phone tax_id") | {"address": dict.fromkeys(Address.model_fields)},

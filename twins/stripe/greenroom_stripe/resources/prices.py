@@ -8,7 +8,7 @@ from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.values import Whole
 from greenroom_stripe.errors import BadRequest, StripeError, missing_param, only_one
-from greenroom_stripe.kinds import PRICES, PRODUCTS
+from greenroom_stripe.kinds import PRICES, PRODUCTS, UNLISTED
 from greenroom_stripe.money import LARGEST_CHARGE
 from greenroom_stripe.objects import at_path, head, nulls, require
 from greenroom_stripe.resources import products
@@ -35,12 +35,15 @@ class UpdatePrice(WithMetadata):
     transfer_lookup_key: Bool = False
 
 
-class CreatePrice(UpdatePrice):
+class PriceData(Params):
     currency: Currency
     unit_amount: Annotated[Whole, Field(ge=0, le=LARGEST_CHARGE)]
     product: str | None = None
     product_data: products.CreateProduct | None = None
     recurring: Recurring | None = None
+
+
+class CreatePrice(UpdatePrice, PriceData):
     billing_scheme: Annotated[Literal["per_unit", "tiered"], only("per_unit")] = "per_unit"
     tax_behavior: Literal["exclusive", "inclusive", "unspecified"] = "unspecified"
 
@@ -71,6 +74,8 @@ def list_(tx: Transaction, params: ListPrices) -> Page:
     keys = set(params.lookup_keys or ())
 
     def wanted(price: Record) -> bool:
+        if tx.get(UNLISTED, price["id"]):
+            return False
         return (not keys or price["lookup_key"] in keys) and recurring.items() <= (price["recurring"] or {}).items()
 
     return page(tx, PRICES, params, "/v1/prices", wanted, **params.given("active currency product type"))
@@ -78,6 +83,32 @@ def list_(tx: Transaction, params: ListPrices) -> Page:
 
 @routes.post("/v1/prices", CreatePrice)
 def create(tx: Transaction, params: CreatePrice, id: str | None = None) -> Record:
+    return emit(tx, "price.created", _store(tx, params, id))
+
+
+def inline(tx: Transaction, data: PriceData, unit_amount: int | None = None) -> Record:
+    """A price made for one use, which Stripe archives and leaves out of lists. `unit_amount` may be negative."""
+    price = _store(tx, CreatePrice.model_construct(**dict(data), active=False), None)
+    if unit_amount is not None:
+        price = tx.replace(PRICES, price, unit_amount=unit_amount, unit_amount_decimal=str(unit_amount))
+    tx.put(UNLISTED, {"id": price["id"]})
+    return price
+
+
+def active(tx: Transaction, id: str, *field: str | int, type: str | None = None) -> Record:
+    price = require(tx, PRICES, id, *field)
+    if not price["active"]:
+        raise BadRequest("The price specified is inactive. This field only accepts active prices.", *field)
+    if type not in (None, price["type"]):
+        raise BadRequest(
+            f"The price specified is set to `type={price['type']}` but this field only accepts prices with "
+            f"`type={type}`.",
+            *field,
+        )
+    return price
+
+
+def _store(tx: Transaction, params: CreatePrice, id: str | None) -> Record:
     recurring = params.recurring
     if recurring and recurring.interval_count > _MOST_INTERVALS[recurring.interval]:
         raise BadRequest("The interval of a price can be at most three years.", "recurring", "interval_count")
@@ -90,7 +121,7 @@ def create(tx: Transaction, params: CreatePrice, id: str | None = None) -> Recor
         "type": "recurring" if recurring else "one_time",
         "unit_amount_decimal": str(params.unit_amount),
     }
-    return emit(tx, "price.created", tx.create(PRICES, price))
+    return tx.create(PRICES, price)
 
 
 @routes.post("/v1/prices/{id}", UpdatePrice)

@@ -3,12 +3,12 @@
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe.errors import StripeError
-from greenroom_stripe.kinds import PRICES, PRODUCTS
-from greenroom_stripe.objects import at_path, head, now, nulls, require
+from greenroom_stripe.kinds import PRICES, PRODUCTS, UNLISTED
+from greenroom_stripe.objects import at_path, deleted, head, now, nulls, require
 from greenroom_stripe.webhooks import emit, update
 from greenroom_stripe.wire import routes
 from greenroom_stripe.wire.paging import Dated, Page, page
-from greenroom_stripe.wire.params import Bool, Clearable, Id, Many, Text, WithMetadata
+from greenroom_stripe.wire.params import Bool, Clearable, Id, Many, Params, Text, WithMetadata
 
 _PLAIN = "name active description shippable statement_descriptor unit_label url"
 
@@ -51,20 +51,35 @@ routes.search(
 def list_(tx: Transaction, params: ListProducts) -> Page:
     ids = set(params.ids or ())
     filters = params.given("active shippable url")
-    return page(tx, PRODUCTS, params, "/v1/products", lambda product: not ids or product["id"] in ids, **filters)
+
+    def wanted(product: Record) -> bool:
+        return product["id"] in ids if ids else not tx.get(UNLISTED, product["id"])
+
+    return page(tx, PRODUCTS, params, "/v1/products", wanted, **filters)
 
 
 @routes.post("/v1/products", CreateProduct)
 def create(tx: Transaction, params: CreateProduct) -> Record:
     if params.id and tx.get(PRODUCTS, params.id):
         raise StripeError(f"Product already exists: '{params.id}'.", "id", code="resource_already_exists")
+    return emit(tx, "product.created", _store(tx, params))
+
+
+def inline(tx: Transaction, name: str) -> Record:
+    """The product behind an invoice item that has only an amount. Lists leave it out."""
+    product = _store(tx, CreateProduct(name=name, active=False))
+    tx.put(UNLISTED, {"id": product["id"]})
+    return product
+
+
+def _store(tx: Transaction, params: CreateProduct) -> Record:
     product = (
         head(tx, "product", "prod", params.id)
         | nulls(f"{_PLAIN} default_price package_dimensions tax_code")
         | {"active": True, "images": [], "marketing_features": [], "type": "service", "updated": now(tx)}
         | params.given(_PLAIN)
     )
-    return emit(tx, "product.created", tx.create(PRODUCTS, product | {"metadata": params.metadata_over()}))
+    return tx.create(PRODUCTS, product | {"metadata": params.metadata_over()})
 
 
 @routes.post("/v1/products/{id}", UpdateProduct)
@@ -74,3 +89,13 @@ def modify(tx: Transaction, params: UpdateProduct, id: str) -> Record:
         raise StripeError("The default price must belong to this product.", "default_price")
     fields = params.given(f"{_PLAIN} default_price") | {"metadata": params.metadata_over(product)}
     return product if product | fields == product else update(tx, PRODUCTS, product, **fields, updated=now(tx))
+
+
+@routes.delete("/v1/products/{id}")
+def delete(tx: Transaction, params: Params, id: str) -> Record:
+    product = at_path(tx, PRODUCTS, id)
+    if tx.find(PRICES, "product", id):
+        raise StripeError("This product cannot be deleted because it has one or more user-created prices.")
+    emit(tx, "product.deleted", product)
+    tx.delete(PRODUCTS, id)
+    return deleted(PRODUCTS, id)

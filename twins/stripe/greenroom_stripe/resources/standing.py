@@ -6,17 +6,19 @@ from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe import timers
 from greenroom_stripe.kinds import INVOICES, SUBSCRIPTIONS, subscription_of
-from greenroom_stripe.objects import now, require
+from greenroom_stripe.objects import now
 from greenroom_stripe.webhooks import emit, update
 
 
-def owner(tx: Transaction, invoice: Record) -> Record:
-    return require(tx, SUBSCRIPTIONS, subscription_of(invoice) or "")
+def owner(tx: Transaction, invoice: Record) -> Record | None:
+    return tx.get(SUBSCRIPTIONS, subscription_of(invoice) or "")
 
 
 def review(tx: Transaction, invoice: Record) -> None:
     """Follow a change to an invoice. The newest invoice whose outcome is known decides."""
     subscription = owner(tx, invoice)
+    if subscription is None or invoice["billing_reason"] == "manual":
+        return
     status = subscription["status"]
     if status == "incomplete":
         if invoice["status"] == "void":
@@ -25,7 +27,8 @@ def review(tx: Transaction, invoice: Record) -> None:
             timers.stop(tx, subscription["id"], "expire")
             update(tx, SUBSCRIPTIONS, subscription, status="active")
     elif status == "past_due" or (status == "active" and _behind(tx, invoice)):
-        invoices = reversed(tx.find(INVOICES, "subscription", subscription["id"]))
+        billed = reversed(tx.find(INVOICES, "subscription", subscription["id"]))
+        invoices = (each for each in billed if each["billing_reason"] != "manual")
         newest = next(
             (each for each in invoices if each["status"] in ("paid", "uncollectible") or _behind(tx, each)), None
         )

@@ -7,7 +7,6 @@ from pydantic import BeforeValidator, Field
 from greenroom_core.errors import Unsupported
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
-from greenroom_core.values import Whole
 from greenroom_stripe import timers
 from greenroom_stripe.errors import BadRequest, StripeError, missing_param, only_one
 from greenroom_stripe.kinds import CUSTOMERS, PRICES, SUBSCRIPTIONS
@@ -19,9 +18,8 @@ from greenroom_stripe.resources.invoices import CollectionMethod
 from greenroom_stripe.webhooks import emit, update
 from greenroom_stripe.wire import routes
 from greenroom_stripe.wire.paging import Dated, Page, Paged, Range, page, page_of, within
-from greenroom_stripe.wire.params import Bool, Clearable, Currency, Listed, Moment, Quantity, Text, WithMetadata
+from greenroom_stripe.wire.params import Bool, Clearable, Currency, Days, Listed, Moment, Quantity, Text, WithMetadata
 
-Days = Annotated[Whole, Field(ge=0, le=730)]
 Status = Literal[
     "active", "all", "canceled", "ended", "incomplete", "incomplete_expired", "past_due", "paused", "trialing", "unpaid"
 ]

@@ -95,7 +95,8 @@ def _expand(tx: Transaction, value: Any, types: Sequence[str], tree: Tree) -> An
         return value
     kind = KINDS.get(value.get("object", ""))
     if kind is not None and not kind.internal:
-        tx.show(kind, value["id"])
+        if tx.ever(kind, value["id"]):  # a preview is no record
+            tx.show(kind, value["id"])
         if value.get("deleted"):
             return value
         value = present(tx, value)

@@ -63,6 +63,14 @@ def _id(value: str) -> str:
     return value
 
 
+def _whole_decimal(value: object) -> object:
+    if isinstance(value, str) and (match := re.fullmatch(r"(-?[0-9]+)\.([0-9]+)", value)):
+        if match[2].strip("0"):
+            raise _refusal("the Stripe twin does not support fractions of a minor unit", "unsupported")
+        return match[1]
+    return value
+
+
 def only(*served: object) -> AfterValidator:
     """Marks a parameter of which the twin serves only these values. Stripe's others get a 501."""
 
@@ -83,6 +91,8 @@ Int = Annotated[Whole, Field(ge=-999_999_999_999, le=999_999_999_999)]
 Natural = Annotated[Whole, Field(ge=0, le=999_999_999_999)]
 Positive = Annotated[Whole, Field(ge=1, le=999_999_999_999)]
 Quantity = Annotated[Whole, Field(ge=0, le=999_999_999)]
+WholeDecimal = Annotated[Int, BeforeValidator(_whole_decimal)]
+Days = Annotated[Whole, Field(ge=0, le=730)]
 Moment = Annotated[Whole, Field(ge=0, le=9_999_999_999)]
 Text = Annotated[str, Field(max_length=5000)]
 Id = Annotated[str, AfterValidator(_id)]

@@ -1,0 +1,79 @@
+"""Prorations: invoice items that credit or charge for the rest of a period."""
+
+from collections.abc import Sequence
+
+from greenroom_core.records import Record
+from greenroom_core.transaction import Transaction
+from greenroom_stripe.kinds import CUSTOMERS, INVOICE_ITEMS, INVOICES, PRICES, PRODUCTS, subscription_of
+from greenroom_stripe.money import share
+from greenroom_stripe.objects import nulls, require
+from greenroom_stripe.periods import current_period, format_day, full_period_end
+from greenroom_stripe.resources import discounts, drafts, invoice_items, invoice_lines
+from greenroom_stripe.webhooks import emit
+
+
+def credit_unused_time(tx: Transaction, subscription: Record, items: Sequence[Record], at: int) -> None:
+    """Credit what was really billed for these items from `at` on, whatever their prices are now."""
+    end = current_period(subscription)[1]
+    for item in items:
+        billed = _last_billed(tx, subscription, item["id"])
+        if billed is None or billed["amount"] <= 0 or billed["period"]["end"] <= at:
+            continue
+        period = billed["period"]
+        amount = share(
+            -discounts.net(billed), period["end"] - max(at, period["start"]), period["end"] - period["start"]
+        )
+        price = require(tx, PRICES, billed["pricing"]["price_details"]["price"])
+        _prorate(tx, subscription, item | {"price": price, "quantity": billed["quantity"]}, amount, at, end, "Unused")
+
+
+def charge_remaining_time(tx: Transaction, subscription: Record, items: Sequence[Record], at: int) -> None:
+    start, end = current_period(subscription)
+    every = subscription["items"]["data"]
+    amounts = [item["price"]["unit_amount"] * item["quantity"] for item in every]
+    for id in discounts.in_force(tx, subscription["discounts"]):
+        coupon = discounts.terms(tx, id)
+        if coupon["duration"] != "once":
+            amounts = [whole - off for whole, off in zip(amounts, discounts.reductions(coupon, amounts), strict=True)]
+    length = full_period_end(subscription, start) - start
+    for item, whole in zip(every, amounts, strict=True):
+        if item["id"] in {each["id"] for each in items}:
+            _prorate(tx, subscription, item, share(whole, end - at, length), at, end, "Remaining")
+
+
+def pending(tx: Transaction, subscription: Record) -> list[Record]:
+    items = drafts.pending(tx, subscription["customer"])
+    return [item for item in items if item["proration"] and subscription_of(item) == subscription["id"]]
+
+
+def _last_billed(tx: Transaction, subscription: Record, item: str) -> Record | None:
+    """The newest line or pending proration for a subscription's item. A credit means that nothing stands billed."""
+    for waiting in reversed(pending(tx, subscription)):
+        if waiting["parent"]["subscription_details"]["subscription_item"] == item:
+            return waiting | {"discount_amounts": []}
+    for invoice in reversed(tx.find(INVOICES, "customer", subscription["customer"])):
+        for line in reversed(invoice["lines"]["data"]) if invoice["status"] != "void" else ():
+            if invoice_lines.source_of(line).get("subscription_item") == item:
+                return dict(line)
+    return None
+
+
+def _prorate(tx: Transaction, subscription: Record, item: Record, amount: int, at: int, end: int, word: str) -> None:
+    if amount == 0:
+        return
+    price, quantity = item["price"], item["quantity"]
+    name = require(tx, PRODUCTS, price["product"])["name"]
+    what = name if quantity == 1 else f"{quantity} \N{MULTIPLICATION SIGN} {name}"
+    details = {"subscription": subscription["id"], "subscription_item": item["id"]}
+    proration = invoice_items.blank(tx, require(tx, CUSTOMERS, subscription["customer"]), price["currency"]) | {
+        "amount": amount,
+        "description": f"{word} time on {what} after {format_day(at)}",
+        "discountable": False,
+        "parent": {"subscription_details": details, "type": "subscription_details"},
+        "period": {"end": end, "start": at},
+        "pricing": invoice_lines.pricing(price, 0) | nulls("unit_amount_decimal"),
+        "proration": True,
+        "quantity": quantity,
+        "quantity_decimal": str(quantity),
+    }
+    emit(tx, "invoiceitem.created", tx.create(INVOICE_ITEMS, proration))
