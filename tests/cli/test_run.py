@@ -142,7 +142,7 @@ def test_a_gate_says_so_only_if_no_run_met_a_gated_effect(tmp_path):
         (["--workers", "0"], {}, "--workers"),
         (["missing.yaml"], {}, "missing.yaml"),
         ([], {"GREENROOM_HOME": "job.py"}, "home cannot be used: it is not a folder"),
-        ([], {"GREENROOM_DATABASE_URL": "postgres://me:hunter2@localhost/x"}, "PostgreSQL is not supported yet"),
+        ([], {"GREENROOM_DATABASE_URL": "mysql://me:hunter2@localhost/x"}, "URL cannot be understood"),
     ],
 )
 def test_what_cannot_be_used_is_found_before_any_app_starts(project, arguments, env, cause):

@@ -93,12 +93,25 @@ def trace(
     key: Annotated[str | None, typer.Option(metavar="K", help="Only the entries of this case.")] = None,
     service: Annotated[str | None, typer.Option(metavar="S", help="Only this service, such as stripe.")] = None,
     kind: Annotated[str | None, typer.Option(metavar="K", help="Only this kind of entry, such as effect.")] = None,
+    effect: Annotated[
+        str | None, typer.Option(metavar="E", help="Only this effect or family, such as refund.issued or money.out.")
+    ] = None,
+    record: Annotated[
+        str | None, typer.Option(metavar="R", help="Only the changes and effects of this record: its name or id.")
+    ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="T", help="Only from this real time on: ISO 8601, or how long ago, as in 2h.")
+    ] = None,
+    until: Annotated[str | None, typer.Option(metavar="T", help="Only before this real time.")] = None,
+    limit: Annotated[str | None, typer.Option(metavar="N", help="Print at most this many entries.")] = None,
+    after: Annotated[str | None, typer.Option(metavar="CURSOR", help="Go on from where --limit stopped.")] = None,
     json: Annotated[bool, typer.Option("--json", help="Print each entry as a line of JSON.")] = False,
 ) -> int:
     """Print the timeline of a run, or of a case across runs."""
     from greenroom.cli.trace import print_trace
 
-    return print_trace(run, key=key, service=service, kind=kind, json=json)
+    what = {"run": run, "key": key, "service": service, "kind": kind, "effect": effect, "record": record}
+    return print_trace(what | {"since": since, "until": until, "limit": limit, "after": after}, json=json)
 
 
 @app.command()
