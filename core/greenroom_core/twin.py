@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import BaseModel
 
@@ -13,6 +13,9 @@ from greenroom_core.outbox import Timer
 from greenroom_core.records import Change, Kind, View
 from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Call, Mail, Outcome, Request, Response, Signed, Site, Trouble, Webhook
+
+if TYPE_CHECKING:
+    from greenroom_core.fidelity import Fidelity
 
 
 @dataclass(frozen=True)
@@ -144,6 +147,10 @@ class ApiTwin(Twin):
     def next_billing(self, view: View, subscription: str) -> float:
         """When a subscription's current period ends."""
         raise Invalid(f"{self.service} has no subscription {subscription!r}.")
+
+    def fidelity(self) -> "Fidelity | None":
+        """What `greenroom fidelity` needs. Import it within this method, so that no other command pays for it."""
+        return None
 
 
 class SocketTwin(ApiTwin):

@@ -1,6 +1,7 @@
 """What the relay and the runner see of the Stripe twin."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from greenroom_core.effects import Effect
 from greenroom_core.errors import Invalid
@@ -14,6 +15,9 @@ from greenroom_stripe.kinds import KINDS, SUBSCRIPTIONS
 from greenroom_stripe.periods import current_period
 from greenroom_stripe.wire import auth, dispatch, routes, troubles
 from greenroom_stripe.wire.versions import API_VERSION
+
+if TYPE_CHECKING:
+    from greenroom_core.fidelity import Fidelity
 
 
 class StripeTwin(ApiTwin):
@@ -77,3 +81,8 @@ class StripeTwin(ApiTwin):
         if record is None:
             raise Invalid(f"stripe has no subscription {subscription!r}.", missing=(SUBSCRIPTIONS, subscription))
         return current_period(record)[1]
+
+    def fidelity(self) -> "Fidelity":
+        from greenroom_stripe.fidelity import StripeFidelity
+
+        return StripeFidelity()

@@ -1,0 +1,1 @@
+"""How close a twin is to its vendor: probes, and the replay of recorded traffic."""
