@@ -65,7 +65,8 @@ class Watch:
         self.wake()
 
     def is_quiet(self, seconds: float) -> bool:
-        return self._at_rest and self.idle >= seconds
+        # The relay is asked afresh: a delivery may have come due since the last tick.
+        return self._at_rest and self.idle >= seconds and not self._relay_is_busy()
 
     @property
     def holding(self) -> bool:
@@ -145,7 +146,10 @@ class Watch:
         if alive and not self._app.ready:
             return float("inf")
         used = launch.load.busy_seconds() if launch is not None and alive else 0.0
-        return float("inf") if self._tenant.traffic.in_flight or self._pump.busy else used
+        return float("inf") if self._relay_is_busy() else used
+
+    def _relay_is_busy(self) -> bool:
+        return self._tenant.traffic.in_flight > 0 or self._pump.busy
 
     def _on_entry(self, entry: Entry) -> None:
         if entry.data.get("repeat") and entry.kind == "call":
