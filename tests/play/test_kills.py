@@ -41,7 +41,11 @@ async def test_a_click_cut_by_a_kill_is_repeated_if_its_button_remains(rehearse,
     """
     steps = [{"click": {"user": "maria", "button": "Approve", "decision": "approve"}}]
     run = await rehearse(source, app=SLACK, faults=KILL_AFTER_REFUND, steps=steps, checks=[ONE_REFUND])
-    assert (run.verdict, len(run.of("delivery")), len(run.of("decision"))) == ("held", clicks, 1), run
+    assert (run.verdict, len(run.of("delivery", type="block_actions")), len(run.of("decision"))) == (
+        "held",
+        clicks,
+        1,
+    ), run
     assert run.of("decision")[0].seq < run.of("call", path="/v1/refunds")[0].seq
 
 
@@ -49,7 +53,8 @@ async def test_a_click_on_a_dead_app_is_repeated_after_its_next_start(rehearse):
     source = "first_time('card') and ask('k1')\nserve(slack=lambda _: refund())"
     steps = ["kill", {"click": {"user": "maria", "button": "Approve"}}, "start"]
     run = await rehearse(source, app=SLACK, steps=steps, checks=[ONE_REFUND])
-    assert (run.verdict, [entry.data["ok"] for entry in run.of("delivery")]) == ("held", [False, True]), run
+    clicks = run.of("delivery", type="block_actions")
+    assert (run.verdict, [entry.data["ok"] for entry in clicks]) == ("held", [False, True]), run
 
 
 async def test_a_webhook_that_missed_the_app_is_sent_once_it_is_back_without_moving_the_clock(rehearse):

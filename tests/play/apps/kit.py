@@ -77,13 +77,18 @@ def work_for(seconds):
 
 
 def serve(**routes):
-    """Serve `/NAME` with each function. It takes the body, and returns a status, a JSON value or nothing."""
+    """Serve `/NAME` with each function. It takes the body, and returns a status, a JSON value or nothing.
+
+    Slack's events go to `slack_event`, whatever their path.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def answer(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             request.headers = self.headers
-            result = routes.get(urlsplit(self.path).path.strip("/"), lambda body: None)(body)
+            is_event = "X-Slack-Signature" in self.headers and body.startswith(b"{")
+            name = "slack_event" if is_event else urlsplit(self.path).path.strip("/")
+            result = routes.get(name, lambda body: None)(body)
             text = json.dumps(result).encode()
             self.send_response(result if isinstance(result, int) else 200)
             self.send_header("Content-Length", str(len(text)))

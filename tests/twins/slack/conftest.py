@@ -7,7 +7,8 @@ from tests.twins.slack.helpers import SEED, client_of
 
 @pytest.fixture
 def world(serve):
-    return serve({"slack": SEED}, ["slack"])
+    """Its app subscribes to no event, so that the inbox holds only what people did."""
+    return serve({"slack": SEED | {"apps": [{"bot_events": []}]}}, ["slack"])
 
 
 @pytest.fixture

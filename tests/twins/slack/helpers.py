@@ -1,6 +1,6 @@
 import json
 from urllib.error import HTTPError
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, parse_qsl
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
@@ -88,3 +88,28 @@ def payload_of(received):
 
 def texts(response):
     return [message["text"] for message in response["messages"]]
+
+
+def field(name, type="plain_text_input", optional=False, **more):
+    element = {"type": type, "action_id": f"{name}_input"} | more
+    return {"type": "input", "block_id": name, "label": plain(name.title()), "element": element, "optional": optional}
+
+
+def modal(*blocks, title="Refund", **more):
+    head = {"type": "modal", "callback_id": title.lower(), "title": plain(title), "submit": plain("Go")}
+    return head | {"blocks": list(blocks)} | more
+
+
+def act(world, action, **fields):
+    return world.act("slack", action, {"user": "maria"} | fields)
+
+
+def command(world, **fields):
+    """The form that the app gets for a slash command, once it has answered."""
+    act(world, "command", **{"command": "/refund"} | fields)
+    world.drain()
+    return dict(parse_qsl(world.inbox.take_all()[-1].body.decode(), keep_blank_values=True))
+
+
+def answering(world, body, status=200):
+    world.inbox.answers.append((status, {}, body if isinstance(body, str) else json.dumps(body)))

@@ -8,7 +8,7 @@ from slack_bolt import App, BoltRequest
 from slack_sdk.signature import SignatureVerifier
 
 from greenroom_core.errors import Invalid, NotYet
-from greenroom_slack.mentions import mentioning
+from greenroom_slack.people.mentions import mentioning
 from tests.support import SHARED
 from tests.twins.slack.helpers import SEED, actions, button, card, click, client_of, payload_of, plain, section
 
@@ -52,7 +52,8 @@ def test_bolt_takes_a_click_and_responds(serve):
             self.end_headers()
 
     with HTTPServer(("127.0.0.1", 0), Endpoint) as server:
-        world = serve({"slack": SEED}, {"slack": f"http://127.0.0.1:{server.server_port}/slack/events"})
+        seed = SEED | {"apps": [{"bot_events": []}]}
+        world = serve({"slack": seed}, {"slack": f"http://127.0.0.1:{server.server_port}/slack/events"})
         app = App(client=client_of(world), signing_secret=world.env["SLACK_SIGNING_SECRET"])
         statuses = queue.Queue()
 

@@ -118,11 +118,16 @@ def test_a_bad_request_gets_slacks_error(world, body, content_type, code):
     assert world.entries("change") == []
 
 
+def test_only_the_app_token_opens_a_socket(world, slack):
+    opened = slack.apps_connections_open(app_token=world.env["SLACK_APP_TOKEN"])
+    assert opened["url"].startswith(world.origin.replace("http", "ws"))
+    assert error(slack.apps_connections_open, app_token=slack.token) == "not_allowed_token_type"
+
+
 def test_what_slack_has_and_the_twin_lacks_is_a_501(world, slack, post):
-    ts, app = post()["ts"], client_of(world, world.env["SLACK_APP_TOKEN"])
+    ts = post()["ts"]
     gaps = {
-        "POST /api/views.open": lambda: slack.views_open(trigger_id="1.2.a", view={}),
-        "POST /api/apps.connections.open": lambda: app.apps_connections_open(app_token=app.token),
+        "POST /api/search.messages": lambda: slack.search_messages(query="refund"),
         "the parameter file_ids of": lambda: slack.chat_update(channel="CAPPROVALS", ts=ts, text="x", file_ids=["F1"]),
         "parameter parse": lambda: post(parse="full"),
         "type video at /blocks/0": lambda: post(blocks=[{"type": "video"}]),
@@ -169,10 +174,12 @@ def test_reads_are_no_writes_although_they_are_posted():
     def writes(name):
         return SlackTwin().describe(Request(Site("slack", "", b""), "POST", f"/api/{name}")).write
 
-    assert {name for name in SERVED if writes(name)} == {
-        *("chat.postMessage", "chat.postEphemeral", "chat.update", "chat.delete"),
-        *("conversations.join", "conversations.open", "reactions.add", "reactions.remove"),
+    reads = {name.rpartition(".")[2] for name in SERVED if not writes(name)}
+    assert reads <= {
+        *("test", "info", "list", "get", "history", "replies", "members", "conversations"),
+        *("getPermalink", "getPresence", "lookupByEmail"),
     }
+    assert not any(writes(name) for name in SERVED if name.rpartition(".")[2] in reads)
     assert not any(map(writes, ["search.messages", "pins.list", "team.info"]))
     assert all(map(writes, ["views.open", "files.getUploadURLExternal", "pins.add"]))
 

@@ -15,7 +15,7 @@ from greenroom_slack.wire.errors import SlackError
 CONTENT = ("text", "blocks", "attachments", "metadata")
 ARGUMENTS = "text blocks attachments metadata markdown_text parse link_names"
 
-_LONGEST_TEXT = 40_000
+LONGEST_TEXT = 40_000
 _LONGEST_MARKDOWN = 12_000
 
 
@@ -41,10 +41,14 @@ def read_content(tx: Transaction, args: Args) -> Record:
     return content
 
 
+def says_something(content: Record) -> bool:
+    return any(content.get(name) for name in ("text", "blocks", "attachments", "files"))
+
+
 def with_content(message: Record, content: Record) -> Record:
     """A message with this content laid over its own. It must still say something."""
     merged = {name: value for name, value in (message | content).items() if value or name not in CONTENT}
-    if merged.keys().isdisjoint(("text", "blocks", "attachments")):
+    if not says_something(merged):
         raise SlackError("no_text", "A message needs text, blocks or attachments", field=("text",))
     return {"text": ""} | merged
 
@@ -52,11 +56,11 @@ def with_content(message: Record, content: Record) -> Record:
 def _text(tx: Transaction, args: Args) -> str:
     if args.text("parse") == "full":
         raise Unsupported("the value full of the parameter parse of a Slack message")
-    link_name = partial(_link_name, tx) if args.flag("link_names") else None
-    return store_text(args.text("text")[:_LONGEST_TEXT], link_urls=args.text("parse") != "none", link_name=link_name)
+    linker = partial(link_name, tx) if args.flag("link_names") else None
+    return store_text(args.text("text")[:LONGEST_TEXT], link_urls=args.text("parse") != "none", link_name=linker)
 
 
-def _link_name(tx: Transaction, name: str) -> str:
+def link_name(tx: Transaction, name: str) -> str:
     if name in ("@here", "@channel", "@everyone"):
         return f"<!{name[1:]}>"
     found = tx.find(CHANNELS, "name", name[1:]) if name.startswith("#") else []

@@ -14,7 +14,7 @@ def effects(changes: Sequence[Change], view: View) -> Iterator[Effect]:
     """A reaction, a deletion or a new reply count changes a message's record, but does not update what it says."""
     for change in changes:
         message = change.after
-        if change.kind is not MESSAGES or message is None or is_tombstone(message):
+        if change.kind is not MESSAGES or message is None or is_tombstone(message) or "typed_command" in message:
             continue
         if change.before is None or not same_content(change.before, message):
             fields = {"channel": name_of(view, message["channel"]), "thread": parent_ts(message)}

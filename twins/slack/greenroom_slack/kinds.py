@@ -35,6 +35,15 @@ def _message_links(message: Record, view: View) -> Links:
     )
 
 
+def _view_links(modal: Record, view: View) -> Links:
+    values = [modal["private_metadata"], *(one.value for one in buttons(modal))]
+    return Links(
+        role="case",
+        records=tuple(filter(None, [modal["opened_from"]])),
+        carries=tuple(dict.fromkeys(value for value in values if value)),
+    )
+
+
 def _in_history(message: Record) -> list[str]:
     listed = parent_ts(message) is None or message.get("subtype") == "thread_broadcast"
     return [message["channel"]] if listed and "ephemeral_for" not in message else []
@@ -72,7 +81,18 @@ MESSAGES: Kind = Kind(
     },
     links=_message_links,
 )
+VIEWS = Kind(
+    "slack",
+    "view",
+    indexes={
+        "open": lambda view: [(view["user"], view["type"])] if view["is_open"] else [],
+        "external_id": lambda view: [view["external_id"]] if view["is_open"] and view["external_id"] else [],
+    },
+    links=_view_links,
+)
+APPS = Kind("slack", "app")
+TRIGGERS = Kind("slack", "trigger", internal=True)
 RESPONSE_URLS = Kind("slack", "response_url", internal=True)
 LATEST_TS = Kind("slack", "latest_ts", internal=True)
 
-KINDS = (USERS, CHANNELS, MESSAGES, RESPONSE_URLS, LATEST_TS)
+KINDS = (USERS, CHANNELS, MESSAGES, VIEWS, APPS, TRIGGERS, RESPONSE_URLS, LATEST_TS)

@@ -1,7 +1,8 @@
 """Posting, editing and deleting messages, and keeping their threads' counts.
 
-Beside Slack's own fields a record holds its `channel`, and where they apply `ephemeral_for` (the one user who sees it)
-and `responds_to` (the `ts` of the message whose `response_url` made it).
+Beside Slack's own fields a record holds its `channel`, and where they apply `ephemeral_for` (the one user who sees
+it), `responds_to` (the `ts` of the message whose `response_url` made it), `typed_command` (it is a slash command that
+the app's answer made public) and `webhook` (the id of the incoming webhook that posted it).
 """
 
 from greenroom_core.records import Record
@@ -12,7 +13,7 @@ from greenroom_slack.kinds import MESSAGES, message_id, parent_ts
 from greenroom_slack.timestamps import moment_of, next_ts, reserve_ts
 from greenroom_slack.wire.errors import SlackError
 
-_OURS = ("channel", "ephemeral_for", "responds_to")
+_OURS = ("channel", "ephemeral_for", "responds_to", "typed_command", "webhook")
 _THREAD = ("thread_ts", "reply_count", "reply_users", "reply_users_count", "latest_reply")
 
 

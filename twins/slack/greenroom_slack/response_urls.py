@@ -1,39 +1,51 @@
-"""The `response_url` of a click: it needs no token, and works five times within half an hour."""
+"""A `response_url`: it needs no token, and works five times within half an hour."""
 
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
-from greenroom_core.wire import Request, Response
+from greenroom_core.wire import Request
 from greenroom_slack import messages
-from greenroom_slack.content import read_content
+from greenroom_slack.content import read_content, says_something
 from greenroom_slack.kinds import CHANNELS, MESSAGES, RESPONSE_URLS, message_id
 from greenroom_slack.wire.args import Args
-from greenroom_slack.wire.decode import decode, json_object
-from greenroom_slack.wire.errors import PLAIN, SlackError, hook_refusal
+from greenroom_slack.wire.decode import hook_payload
+from greenroom_slack.wire.errors import SlackError
 from greenroom_slack.workspace import TEAM_ID
 
-PREFIX = "/actions/"
-TEMPLATE = PREFIX + "{team}/{click}/{nonce}"
+TEMPLATES = tuple(f"/{family}/{{team}}/{{number}}/{{nonce}}" for family in ("actions", "commands", "app"))
 
 _USES = 5
 _LIFETIME = 30 * 60
 
 
-def issue(tx: Transaction, message: Record, user: Record) -> str:
-    """The path of a new URL, for this user's click on this message."""
-    path = f"{PREFIX}{TEAM_ID}/{tx.count('click')}/{tx.token('response_url', 24)}"
-    source = {"channel": message["channel"], "ts": message["ts"], "user": user["id"]}
+def issue(tx: Transaction, family: str, user: Record, channel: str, ts: str | None = None) -> str:
+    """The path of a new URL. `ts` is that of the message that the user clicked in."""
+    path = f"/{family}/{TEAM_ID}/{tx.count('click')}/{tx.token('response_url', 24)}"
+    source = {"channel": channel, "ts": ts, "user": user["id"]}
     tx.create(RESPONSE_URLS, {"id": path, "expires": tx.now + _LIFETIME, "uses": 0} | source)
     return path
 
 
-def respond(request: Request, tx: Transaction) -> Response:
-    try:
-        url = _use(tx, request.path if request.handout else "")
-        _apply(tx, url, _payload(request))
-    except SlackError as error:
-        tx.rollback()
-        return hook_refusal(error.code)
-    return Response(200, b"ok", PLAIN)
+def respond(request: Request, tx: Transaction) -> bytes:
+    url, args = _use(tx, request.path), hook_payload(request)
+    if url["ts"] is None:
+        _follow_up(tx, url, args)
+    else:
+        _apply(tx, url, args)
+    return b"ok"
+
+
+def post(tx: Transaction, url: Record, args: Args, content: Record) -> None:
+    """Post a new message where the person acted, for them alone unless `args` say `in_channel`."""
+    if (channel := tx.get(CHANNELS, url["channel"])) is None:
+        raise SlackError("channel_not_found")
+    if channel["is_archived"]:
+        raise SlackError("channel_is_archived")
+    author = messages.as_bot() | ({"responds_to": url["ts"]} if url["ts"] else {})
+    if args.text("response_type") != "in_channel":
+        author["ephemeral_for"] = url["user"]
+    thread_ts, broadcast = args.text("thread_ts"), args.flag("reply_broadcast")
+    message = messages.post(tx, channel, author, content, thread_ts=thread_ts, broadcast=broadcast)
+    tx.replace(RESPONSE_URLS, url, answer=message["ts"])
 
 
 def _use(tx: Transaction, path: str) -> Record:
@@ -46,17 +58,12 @@ def _use(tx: Transaction, path: str) -> Record:
     return tx.replace(RESPONSE_URLS, url, uses=url["uses"] + 1)
 
 
-def _payload(request: Request) -> Args:
-    """JSON under any content type, or in the form field `payload`, as older clients send it."""
-    try:
-        if request.method != "POST":
-            raise SlackError("invalid_payload")
-        body = (
-            decode(request).form.get("payload", "").encode() if request.body.startswith(b"payload=") else request.body
-        )
-        return Args(json_object(body))
-    except SlackError as cause:
-        raise SlackError("invalid_payload") from cause
+def _follow_up(tx: Transaction, url: Record, args: Args) -> None:
+    """With no clicked message, the original is the app's own last answer, and it is replaced only on request."""
+    if "answer" in url and (args.flag("replace_original") or args.flag("delete_original")):
+        _apply(tx, url, args)
+    elif says_something(content := read_content(tx, args)) or not args.flag("delete_original"):
+        post(tx, url, args, content)
 
 
 def _apply(tx: Transaction, url: Record, args: Args) -> None:
@@ -64,27 +71,16 @@ def _apply(tx: Transaction, url: Record, args: Args) -> None:
         messages.delete(tx, _source(tx, url))
         # Slack posts what came with the deletion as a message of its own.
         content = read_content(tx, args)
-        if any(content.get(name) for name in ("text", "blocks", "attachments")):
-            _post(tx, url, args, content)
+        if says_something(content):
+            post(tx, url, args, content)
     elif args.flag("replace_original", default=True):
         messages.edit(tx, _source(tx, url), {"text": "", "blocks": [], "attachments": []} | read_content(tx, args))
     else:
-        _post(tx, url, args, read_content(tx, args))
+        post(tx, url, args, read_content(tx, args))
 
 
 def _source(tx: Transaction, url: Record) -> Record:
-    message = tx.get(MESSAGES, message_id(url["channel"], url["ts"]))
+    message = tx.get(MESSAGES, message_id(url["channel"], url["ts"] or url["answer"]))
     if message is None or messages.is_tombstone(message):
         raise SlackError("message_not_found")
     return message
-
-
-def _post(tx: Transaction, url: Record, args: Args, content: Record) -> None:
-    if (channel := tx.get(CHANNELS, url["channel"])) is None:
-        raise SlackError("channel_not_found")
-    author = messages.as_bot() | {"responds_to": url["ts"]}
-    if args.text("response_type") != "in_channel":
-        author["ephemeral_for"] = url["user"]
-    messages.post(
-        tx, channel, author, content, thread_ts=args.text("thread_ts"), broadcast=args.flag("reply_broadcast")
-    )

@@ -5,16 +5,16 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from greenroom_core.errors import Invalid
+from greenroom_core.errors import Invalid, did_you_mean
 from greenroom_core.transaction import Transaction
 from greenroom_core.twin import Collection
 from greenroom_core.values import Model
-from greenroom_slack import channels, messages
+from greenroom_slack import channels, events, messages
 from greenroom_slack.content import CONTENT, read_content
-from greenroom_slack.kinds import MESSAGES, message_id
+from greenroom_slack.kinds import APPS, MESSAGES, message_id
 from greenroom_slack.users import create_user, named_user
 from greenroom_slack.wire.args import Args
-from greenroom_slack.workspace import BOT_USER
+from greenroom_slack.workspace import APP_ID, BOT_USER
 
 
 def _like(pattern: str, advice: str) -> AfterValidator:
@@ -67,6 +67,18 @@ class Message(Model):
     reply_broadcast: bool = False
 
 
+class App(Model):
+    bot_events: list[str]
+
+
+def _app(tx: Transaction, item: App) -> None:
+    for index, name in enumerate(item.bot_events):
+        if name not in events.SUBSCRIPTIONS:
+            why = f"The Slack twin sends no event {name!r}.{did_you_mean(name, events.SUBSCRIPTIONS)}"
+            raise Invalid(why, field=("bot_events", index))
+    tx.put(APPS, {"id": APP_ID, "bot_events": item.bot_events})
+
+
 def _user(tx: Transaction, item: User) -> None:
     profile = item.model_dump(include={"display_name", "email", "title", "phone"}, exclude_none=True)
     traits = item.model_dump(include={"id", "real_name", "deleted", "is_admin", "is_owner", "is_restricted", "is_bot"})
@@ -100,6 +112,7 @@ def _message(tx: Transaction, item: Message) -> None:
 
 
 COLLECTIONS = {
+    "apps": Collection(App, _app),
     "users": Collection(User, _user),
     "channels": Collection(Channel, _channel),
     "messages": Collection(Message, _message),

@@ -1,18 +1,18 @@
 """Slack as the relay sees it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from greenroom_core.effects import Effect
 from greenroom_core.records import Change, View
 from greenroom_core.routes import ANY_METHOD
 from greenroom_core.transaction import Transaction
-from greenroom_core.twin import Action, ApiTwin
+from greenroom_core.twin import Acted, Action, SocketTwin
 from greenroom_core.wire import Call, Outcome, Request, Response, Signed, Site, Trouble, Webhook
-from greenroom_slack import methods, response_urls, webhooks, workspace
-from greenroom_slack.clicks import click
+from greenroom_slack import events, handouts, interactions, methods, webhooks, workspace
 from greenroom_slack.effects import effects
 from greenroom_slack.kinds import KINDS
+from greenroom_slack.people import clicks, commands, saying, submissions
 from greenroom_slack.seeds import COLLECTIONS
 from greenroom_slack.users import found_workspace
 from greenroom_slack.wire.args import Args
@@ -21,12 +21,30 @@ from greenroom_slack.wire.dispatch import API_TEST, call_method
 from greenroom_slack.wire.errors import JSON, SlackError, api_trouble, hook_trouble, refusal
 from greenroom_slack.wire.registry import API, routes, writes
 
+_ANSWERS = {interactions.COMMAND: commands.answered, "view_submission": submissions.answered}
 
-class SlackTwin(ApiTwin):
+
+def _announced(action: Action) -> Action:
+    def act(tx: Transaction, fields: Mapping[str, Any]) -> Acted:
+        acted = action(tx, fields)
+        events.announce(tx)
+        return acted
+
+    return act
+
+
+class SlackTwin(SocketTwin):
     service = "slack"
     kinds = KINDS
     collections = COLLECTIONS
-    actions: ClassVar[Mapping[str, Action]] = {"click": click}
+    actions: ClassVar[Mapping[str, Action]] = {
+        "click": clicks.click,
+        "say": _announced(saying.say),
+        "command": commands.command,
+        "submit": submissions.submit,
+    }
+    webhook_types = (*interactions.TYPES, *events.TYPES)
+    impatient = True
     prefixes = (API,)
     # `xapp-` also ends ordinary names, such as `inboxapp-production`, so it needs its version digit or a boundary.
     secret_pattern = r"x(?:ox[abcdeprs]-|app-(?=[0-9]-)|(?<![A-Za-z0-9]x)app-)[A-Za-z0-9_-]{8,}"
@@ -56,17 +74,19 @@ class SlackTwin(ApiTwin):
         return presented_token(request)
 
     def knows(self, method: str, path: str) -> bool:
-        return path.startswith(response_urls.PREFIX) or routes().match(method, path) is not None
+        return path.startswith(handouts.PREFIXES) or routes().match(method, path) is not None
 
     def paths(self) -> Iterable[tuple[str, str]]:
-        return [*((route.method, route.template) for route in routes()), (ANY_METHOD, response_urls.TEMPLATE)]
+        return [(ANY_METHOD, template) for template in (*(route.template for route in routes()), *handouts.TEMPLATES)]
 
     def describe(self, request: Request) -> Call:
         path = request.path.rstrip("/") or "/"
         return Call(path, shown_params(request), write=_is_hook(request) or writes(path))
 
     def handle(self, request: Request, tx: Transaction) -> Response:
-        return response_urls.respond(request, tx) if _is_hook(request) else call_method(request, tx)
+        response = handouts.serve(request, tx) if _is_hook(request) else call_method(request, tx)
+        events.announce(tx)
+        return response
 
     def trouble(self, request: Request, trouble: Trouble) -> Response:
         if _is_hook(request):
@@ -80,13 +100,29 @@ class SlackTwin(ApiTwin):
         return webhooks.sign(webhook, site, wall)
 
     def retry_after(self, webhook: Webhook, outcome: Outcome) -> float | None:
-        """Slack shows the person an error, and never sends a click again."""
-        return None
+        return webhooks.retry_after(webhook, outcome)
+
+    def answered(self, tx: Transaction, webhook: Webhook, outcome: Outcome) -> None:
+        if outcome.ok and webhook.type in _ANSWERS:
+            try:
+                _ANSWERS[webhook.type](tx, webhook.payload, outcome.body)
+            except SlackError:  # Slack shows the person an error, and tells the app nothing
+                tx.rollback()
+            events.announce(tx)
+
+    def greeting(self, connections: int) -> Any:
+        return webhooks.greeting(connections)
+
+    def frame(self, webhook: Webhook, site: Site) -> tuple[str, Any]:
+        return webhooks.frame(webhook, site)
+
+    def acknowledgement(self, frame: Any) -> tuple[str, bytes] | None:
+        return webhooks.acknowledgement(frame)
 
 
 def _is_hook(request: Request) -> bool:
     """A URL that was handed out carries no token, so it must never reach a Web API method."""
-    return request.handout or request.path.startswith(response_urls.PREFIX)
+    return request.handout or request.path.startswith(handouts.PREFIXES)
 
 
 def _anonymous_test(request: Request) -> Response:

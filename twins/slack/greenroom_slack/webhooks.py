@@ -1,94 +1,92 @@
-"""What Slack sends to the app, and its signature."""
+"""How a payload reaches the app: as a signed request or as a Socket Mode frame, and again if it fails."""
 
 import hashlib
 import hmac
+from typing import Any
 from urllib.parse import urlencode
+from uuid import UUID
 
 import orjson
 
-from greenroom_core.ids import DIGITS, HEX
+from greenroom_core.ids import HEX
 from greenroom_core.records import Record
-from greenroom_core.transaction import Transaction
-from greenroom_core.wire import Signed, Site, Webhook
-from greenroom_slack import response_urls, workspace
-from greenroom_slack.blocks.reading import Button, all_blocks, controls
-from greenroom_slack.channels import type_of
-from greenroom_slack.messages import render
-from greenroom_slack.timestamps import next_ts
+from greenroom_core.wire import Outcome, Signed, Site, Webhook
+from greenroom_slack import interactions, workspace
 
-_UNNAMED = {"im": "directmessage", "private_channel": "privategroup"}
-
-_STATE = {
-    "plain_text_input": ("value", "initial_value"),
-    "datepicker": ("selected_date", "initial_date"),
-    "timepicker": ("selected_time", "initial_time"),
-    "datetimepicker": ("selected_date_time", "initial_date_time"),
-    "radio_buttons": ("selected_option", "initial_option"),
-    "static_select": ("selected_option", "initial_option"),
-    "external_select": ("selected_option", "initial_option"),
-    "users_select": ("selected_user", "initial_user"),
-    "channels_select": ("selected_channel", "initial_channel"),
-    "conversations_select": ("selected_conversation", "initial_conversation"),
-    "checkboxes": ("selected_options", "initial_options"),
-    "multi_static_select": ("selected_options", "initial_options"),
-    "multi_external_select": ("selected_options", "initial_options"),
-    "multi_users_select": ("selected_users", "initial_users"),
-    "multi_channels_select": ("selected_channels", "initial_channels"),
-    "multi_conversations_select": ("selected_conversations", "initial_conversations"),
-}
-"""For each element that holds a value: its name in `state`, and the property that it starts from."""
-
-
-def block_actions(tx: Transaction, user: Record, channel: Record, message: Record, button: Button) -> Record:
-    """The payload of a click. Its `response_url` is only a path until `sign` completes it."""
-    ephemeral = "ephemeral_for" in message
-    container = {"type": "message", "message_ts": message["ts"], "channel_id": channel["id"], "is_ephemeral": ephemeral}
-    if "thread_ts" in message:
-        container["thread_ts"] = message["thread_ts"]
-    if button.attachment is not None:
-        container |= {"type": "message_attachment", "attachment_id": button.attachment, "is_app_unfurl": False}
-    action = {name: value for name, value in button.element.items() if name not in ("confirm", "accessibility_label")}
-    return {
-        "type": "block_actions",
-        "user": {"id": user["id"], "username": user["name"], "name": user["name"], "team_id": workspace.TEAM_ID},
-        "api_app_id": workspace.APP_ID,
-        "container": container,
-        "trigger_id": ".".join(tx.token("trigger", *part) for part in ((13, DIGITS), (13, DIGITS), (32, HEX))),
-        "team": {"id": workspace.TEAM_ID, "domain": workspace.DOMAIN},
-        "enterprise": None,
-        "is_enterprise_install": False,
-        "channel": {"id": channel["id"], "name": _UNNAMED.get(type_of(channel)) or channel["name"]},
-        **({} if ephemeral else {"message": render(message)}),
-        "state": {"values": _state(message)},
-        "response_url": response_urls.issue(tx, message, user),
-        "actions": [action | {"block_id": button.block["block_id"], "action_ts": next_ts(tx)}],
-    }
+_RETRIES = (1, 60, 300)
+_REASONS = {"timeout": "http_timeout", "connection": "connection_failed", None: "http_error"}
 
 
 def sign(webhook: Webhook, site: Site, wall: float) -> Signed:
-    handed = {
-        "token": site.secret("verification", 24),
-        "response_url": site.handout_url(webhook.payload["response_url"]),
-    }
-    body = urlencode({"payload": orjson.dumps(webhook.payload | handed)}).encode()
+    payload, media = _completed(webhook, site), "application/x-www-form-urlencoded"
+    if _is_event(webhook):
+        body, media = orjson.dumps(payload), "application/json"
+    else:
+        form = payload if webhook.type == interactions.COMMAND else {"payload": orjson.dumps(payload)}
+        body = urlencode(form).encode()
     timestamp = str(int(wall))
     digest = hmac.new(workspace.signing_secret(site).encode(), f"v0:{timestamp}:".encode() + body, hashlib.sha256)
     headers = {
-        "Content-Type": "application/x-www-form-urlencoded",
+        "Content-Type": media,
         "User-Agent": "Slackbot 1.0 (+https://api.slack.com/robots)",
         "X-Slack-Request-Timestamp": timestamp,
         "X-Slack-Signature": f"v0={digest.hexdigest()}",
     }
+    if webhook.last is not None:
+        headers["X-Slack-Retry-Num"] = str(webhook.attempt - 1)
+        headers["X-Slack-Retry-Reason"] = _REASONS[webhook.last.failure]
     return Signed(headers, body)
 
 
-def _state(message: Record) -> Record:
-    """The message's inputs, which nobody has touched."""
-    values: Record = {}
-    for block, _ in all_blocks(message):
-        for element in controls(block):
-            if element["type"] in _STATE:
-                name, initial = _STATE[element["type"]]
-                held = element.get(initial, [] if name.endswith("s") else None)
-                values.setdefault(block["block_id"], {})[element["action_id"]] = {"type": element["type"], name: held}
-    return values
+def retry_after(webhook: Webhook, outcome: Outcome) -> float | None:
+    """Only an event is sent again. For anything else Slack shows the person an error."""
+    if not _is_event(webhook) or webhook.attempt > len(_RETRIES) or outcome.headers.get("x-slack-no-retry") == "1":
+        return None
+    return _RETRIES[webhook.attempt - 1]
+
+
+def greeting(connections: int) -> Record:
+    return {
+        "type": "hello",
+        "num_connections": connections,
+        "debug_info": {"host": "applink-0", "build_number": 1, "approximate_connection_time": 18060},
+        "connection_info": {"app_id": workspace.APP_ID},
+    }
+
+
+def frame(webhook: Webhook, site: Site) -> tuple[str, Record]:
+    id = str(UUID(site.secret(f"envelope/{webhook.id}/{webhook.attempt}", 32, HEX), version=4))
+    envelope = {
+        "envelope_id": id,
+        "payload": _completed(webhook, site),
+        "type": "slash_commands" if webhook.type == interactions.COMMAND else "interactive",
+        "accepts_response_payload": webhook.type in (interactions.COMMAND, "view_submission"),
+    }
+    if _is_event(webhook):
+        retry = {"retry_attempt": webhook.attempt - 1, "retry_reason": "timeout" if webhook.last else ""}
+        envelope |= {"type": "events_api"} | retry
+    return id, envelope
+
+
+def acknowledgement(frame: Any) -> tuple[str, bytes] | None:
+    """Node's client acknowledges with `payload: {}` where it has nothing to say."""
+    if not isinstance(frame, dict) or not isinstance(id := frame.get("envelope_id"), str):
+        return None
+    payload = frame.get("payload") or ""
+    return id, payload.encode() if isinstance(payload, str) else orjson.dumps(payload)
+
+
+def _is_event(webhook: Webhook) -> bool:
+    return webhook.type not in interactions.TYPES
+
+
+def _completed(webhook: Webhook, site: Site) -> Record:
+    """The payload with what no record may hold: its token, and the whole of each URL."""
+
+    def handed(holder: Record) -> Record:
+        return holder | {"response_url": site.handout_url(holder["response_url"])}
+
+    payload: Record = {"token": site.secret("verification", 24)} | webhook.payload
+    if "response_urls" in payload:
+        payload["response_urls"] = [handed(holder) for holder in payload["response_urls"]]
+    return handed(payload) if "response_url" in payload else payload

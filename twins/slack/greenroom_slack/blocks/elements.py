@@ -1,6 +1,6 @@
 """The shapes of Block Kit's text objects and elements."""
 
-from greenroom_slack.blocks.schema import ANY, BOOLEAN, Shape, array, choice, fields, string, tagged, unsupported
+from greenroom_slack.blocks.schema import ANY, BOOLEAN, COUNT, Shape, array, choice, fields, string, tagged, unsupported
 
 
 def _plain_text(longest: int) -> Shape:
@@ -57,7 +57,6 @@ _MENU = {
     "option_groups": array(fields({"label": plain_text(75), "options": array(_OPTION, 100)}, "label options"), 100),
 }
 _CONVERSATIONS = "default_to_current_conversation filter"
-_TYPED = "initial_value dispatch_action_config"
 
 BUTTON = _control(
     needs="text",
@@ -82,11 +81,22 @@ PICKERS = {
     "users_select": _picker("initial_user"),
     "channels_select": _picker("initial_channel response_url_enabled"),
     "conversations_select": _picker(f"initial_conversation response_url_enabled {_CONVERSATIONS}"),
-    "multi_static_select": _picker("initial_options max_selected_items", "options|option_groups", **_MENU),
-    "multi_external_select": _picker("initial_options max_selected_items min_query_length"),
-    "multi_users_select": _picker("initial_users max_selected_items"),
-    "multi_channels_select": _picker("initial_channels max_selected_items"),
-    "multi_conversations_select": _picker(f"initial_conversations max_selected_items {_CONVERSATIONS}"),
+    "multi_static_select": _picker("initial_options", "options|option_groups", **_MENU, max_selected_items=COUNT),
+    "multi_external_select": _picker("initial_options min_query_length", max_selected_items=COUNT),
+    "multi_users_select": _picker("initial_users", max_selected_items=COUNT),
+    "multi_channels_select": _picker("initial_channels", max_selected_items=COUNT),
+    "multi_conversations_select": _picker(f"initial_conversations {_CONVERSATIONS}", max_selected_items=COUNT),
 }
-TEXT_INPUT = _picker(f"{_TYPED} multiline min_length max_length")
+
+
+def _typed(needs: str = "", **checked: Shape) -> Shape:
+    return _picker("dispatch_action_config", needs, initial_value=string(3000, empty=True), **checked)
+
+
+TEXT_INPUT = _typed(multiline=BOOLEAN, min_length=COUNT, max_length=COUNT)
+VIEW_INPUTS = {
+    "number_input": _typed("is_decimal_allowed", is_decimal_allowed=BOOLEAN, min_value=string(), max_value=string()),
+    "email_text_input": _typed(),
+    "url_text_input": _typed(),
+}
 LACKING = ("workflow_button", "rich_text_input", "email_text_input", "url_text_input", "number_input", "file_input")

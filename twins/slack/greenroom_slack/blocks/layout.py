@@ -32,41 +32,44 @@ def _block(needs: str = "", **shapes: Shape) -> Shape:
 
 
 def _element(**more: Shape) -> Shape:
-    return tagged(elements.PICKERS | more, lacking=elements.LACKING)
+    return tagged(elements.PICKERS | more, lacking=set(elements.LACKING) - more.keys())
+
+
+def _input(**more: Shape) -> Shape:
+    return _block(
+        "label element",
+        label=plain_text(2000),
+        hint=plain_text(2000),
+        element=_element(plain_text_input=elements.TEXT_INPUT, **more),
+        optional=BOOLEAN,
+        dispatch_action=BOOLEAN,
+    )
 
 
 _ACTIONS = {"button": elements.BUTTON, "overflow": elements.OVERFLOW}
-_BLOCK = tagged(
-    {
-        "section": _block(
-            "text|fields",
-            text=any_text(3000),
-            fields=array(any_text(2000), 10),
-            accessory=_element(image=elements.IMAGE, **_ACTIONS),
-            expand=BOOLEAN,
-        ),
-        "actions": _block("elements", elements=array(_element(**_ACTIONS), 25)),
-        "context": _block(
-            "elements", elements=array(tagged(elements.text_types(3000) | {"image": elements.IMAGE}), 10)
-        ),
-        "divider": _block(),
-        "header": _block("text", text=plain_text(150)),
-        "image": _block("image_url alt_text", title=plain_text(2000), **elements.IMAGE_FIELDS),
-        "input": _block(
-            "label element",
-            label=plain_text(2000),
-            hint=plain_text(2000),
-            element=_element(plain_text_input=elements.TEXT_INPUT),
-            optional=BOOLEAN,
-            dispatch_action=BOOLEAN,
-        ),
-        "markdown": _block("text", text=string(12_000)),
-        "rich_text": _block("elements", elements=array(fields({}, "type elements", others=True), empty=True)),
-    },
-    lacking={"alert", "auth_provider", "call", "card", "carousel", "container", "context_actions", "data_table"}
-    | {"data_visualization", "file", "layout", "plan", "table", "task_card", "video"},
-)
-_BLOCKS = array(_BLOCK, 50, empty=True)
+_ANYWHERE = {
+    "section": _block(
+        "text|fields",
+        text=any_text(3000),
+        fields=array(any_text(2000), 10),
+        accessory=_element(image=elements.IMAGE, **_ACTIONS),
+        expand=BOOLEAN,
+    ),
+    "actions": _block("elements", elements=array(_element(**_ACTIONS), 25)),
+    "context": _block("elements", elements=array(tagged(elements.text_types(3000) | {"image": elements.IMAGE}), 10)),
+    "divider": _block(),
+    "header": _block("text", text=plain_text(150)),
+    "image": _block("image_url alt_text", title=plain_text(2000), **elements.IMAGE_FIELDS),
+    "rich_text": _block("elements", elements=array(fields({}, "type elements", others=True), empty=True)),
+}
+_LACKING = {
+    *("alert", "auth_provider", "call", "card", "carousel", "container", "context_actions", "data_table"),
+    *("data_visualization", "file", "layout", "plan", "table", "task_card", "video"),
+}
+_IN_MESSAGES = _ANYWHERE | {"input": _input(), "markdown": _block("text", text=string(12_000))}
+_BLOCKS = array(tagged(_IN_MESSAGES, lacking=_LACKING), 50, empty=True)
+_IN_VIEWS = _ANYWHERE | {"input": _input(**elements.VIEW_INPUTS)}
+VIEW_BLOCKS = array(tagged(_IN_VIEWS, lacking=_LACKING | {"markdown"}), 100, empty=True)
 
 
 def _legacy_actions(value: Any, place: Place, problems: list[Problem]) -> Any:
@@ -90,8 +93,8 @@ def accept_blocks(blocks: Any, new_id: NewId) -> list[Record]:
         raise SlackError("invalid_blocks_format", "blocks must be a list", field=("blocks",))
     problems: list[Problem] = []
     accepted: list[Record] = _BLOCKS(blocks, ("blocks",), problems)
-    _refuse("invalid_blocks", problems)
-    _refuse("invalid_blocks", _identify(accepted, ("blocks",), new_id))
+    refuse("invalid_blocks", problems)
+    refuse("invalid_blocks", identify(accepted, ("blocks",), new_id))
     return accepted
 
 
@@ -102,20 +105,20 @@ def accept_attachments(attachments: Any, new_id: NewId) -> list[Record]:
         raise SlackError("too_many_attachments", why, field=("attachments",))
     problems: list[Problem] = []
     accepted: list[Record] = array(_ATTACHMENT, empty=True)(attachments, ("attachments",), problems)
-    _refuse("invalid_attachments", problems)
+    refuse("invalid_attachments", problems)
     for index, attachment in enumerate(accepted):
         attachment["id"] = index + 1
         place = ("attachments", index, "blocks")
-        _refuse("invalid_attachments", _identify(attachment.get("blocks", []), place, new_id))
+        refuse("invalid_attachments", identify(attachment.get("blocks", []), place, new_id))
     return accepted
 
 
-def _refuse(code: str, problems: list[Problem]) -> None:
+def refuse(code: str, problems: list[Problem]) -> None:
     if problems:
         raise explained(code, [str(problem) for problem in problems[:_MOST_PROBLEMS]], problems[0].place)
 
 
-def _identify(blocks: list[Record], place: Place, new_id: NewId) -> list[Problem]:
+def identify(blocks: list[Record], place: Place, new_id: NewId) -> list[Problem]:
     """Fill in missing ids and report repeated ones. The blocks are the shapes' own copies, so they may be changed."""
     problems = _unique(blocks, "block_id", new_id, lambda index: (*place, index))
     for index, block in enumerate(blocks):

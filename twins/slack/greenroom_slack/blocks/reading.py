@@ -1,4 +1,4 @@
-"""What a person finds in a stored message: its words and its buttons."""
+"""What a person finds in a stored message or view: its words and its buttons."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -55,9 +55,9 @@ def buttons(message: Record) -> Iterator[Button]:
 
 
 def readable(message: Record) -> str:
-    """The message's text, then any further text of its blocks and attachments, a piece to a line."""
-    text = unescape(message["text"])
-    pieces = [*_words(message.get("blocks"))]
+    """The message's text, then any further text of its blocks, files and attachments, a piece to a line."""
+    text = unescape(message.get("text", ""))
+    pieces = [*_words([message.get("title"), message.get("blocks"), message.get("files")])]
     for attachment in message.get("attachments", ()):
         pieces += _attachment_words(attachment)
     further = [piece for piece in map(unescape, pieces) if piece != text]

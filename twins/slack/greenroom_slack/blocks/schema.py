@@ -39,6 +39,7 @@ def _plain(complaint_about: Callable[[Any], str | None]) -> Shape:
 
 ANY = _plain(lambda value: None)
 BOOLEAN = _plain(lambda value: None if isinstance(value, bool) else "must provide a boolean")
+COUNT = _plain(lambda value: None if type(value) is int and value >= 0 else "must provide an integer")
 
 
 def string(longest: int | None = None, *, empty: bool = False) -> Shape:
@@ -58,7 +59,11 @@ def choice(*allowed: str) -> Shape:
 
 def unsupported(value: Any, place: Place, problems: list[Problem]) -> Any:
     """The shape of a property that Slack has and the twin lacks."""
-    raise Unsupported(f"the property {pointer(place)} of a Slack message")
+    raise Unsupported(f"the property {pointer(place)} of a Slack {_surface(place)}")
+
+
+def _surface(place: Place) -> str:
+    return "view" if place[0] == "view" else "message"
 
 
 def array(item: Shape, most: int | None = None, *, empty: bool = False) -> Shape:
@@ -106,7 +111,7 @@ def tagged(shapes: Mapping[str, Shape], *, lacking: Collection[str] = ()) -> Sha
     def check(value: Any, place: Place, problems: list[Problem]) -> Any:
         tag = value.get("type") if isinstance(value, dict) else None
         if isinstance(tag, str) and tag in lacking:
-            raise Unsupported(f"the Block Kit type {tag} at {pointer(place)} of a Slack message")
+            raise Unsupported(f"the Block Kit type {tag} at {pointer(place)} of a Slack {_surface(place)}")
         if isinstance(tag, str) and tag in shapes:
             rest = {name: child for name, child in value.items() if name != "type"}
             return {"type": tag} | shapes[tag](rest, place, problems)

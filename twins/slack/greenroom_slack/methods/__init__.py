@@ -1,5 +1,5 @@
 """The Web API methods that are served, a file to a family. Importing a file registers its methods."""
 
-from greenroom_slack.methods import auth, chat, conversations, history, reactions, users
+from greenroom_slack.methods import auth, chat, conversations, history, reactions, users, views
 
-__all__ = ["auth", "chat", "conversations", "history", "reactions", "users"]
+__all__ = ["auth", "chat", "conversations", "history", "reactions", "users", "views"]

@@ -1,4 +1,4 @@
-"""api.test and auth.test."""
+"""api.test, auth.* and apps.connections.open."""
 
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
@@ -31,3 +31,8 @@ def auth_test(tx: Transaction, args: Args) -> Record:
         "bot_id": workspace.BOT_ID,
         "is_enterprise_install": False,
     }
+
+
+@method("apps.connections.open", takes="app_token", json=True)
+def open_connection(tx: Transaction, args: Args) -> Record:
+    return {"url": args.site.socket_url}

@@ -4,14 +4,22 @@ from collections.abc import Mapping
 from typing import Any
 
 from greenroom_core.jsonbody import decode_json
+from greenroom_core.wire import Site
 from greenroom_slack.wire.errors import SlackError, explained
 
 
 class Args:
     """A JSON null is an argument that was not sent."""
 
-    def __init__(self, values: Mapping[str, Any]) -> None:
+    def __init__(self, values: Mapping[str, Any], site: Site | None = None) -> None:
+        self._site = site
         self.values = {name: value for name, value in values.items() if value is not None}
+
+    @property
+    def site(self) -> Site:
+        """Where the call came in, for the URLs in its answer."""
+        assert self._site is not None
+        return self._site
 
     def __contains__(self, name: str) -> bool:
         return name in self.values

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl
 
 from greenroom_core.jsonbody import decode_json, json_or_text
 from greenroom_core.wire import Request
+from greenroom_slack.wire.args import Args
 from greenroom_slack.wire.errors import SlackError
 
 _MAX_FIELDS = 1000
@@ -52,6 +53,17 @@ def json_object(body: bytes, charset: str = "utf-8") -> dict[str, Any]:
     if not isinstance(value, dict):
         raise SlackError("json_not_object")
     return value
+
+
+def hook_payload(request: Request) -> Args:
+    """A message for a URL that Slack handed out: JSON under any content type, or in the form field `payload`."""
+    try:
+        if request.method != "POST":
+            raise SlackError("invalid_payload")
+        in_form = request.body.startswith(b"payload=")
+        return Args(json_object(decode(request).form.get("payload", "").encode() if in_form else request.body))
+    except SlackError as cause:
+        raise SlackError("invalid_payload") from cause
 
 
 def presented_token(request: Request) -> str | None:

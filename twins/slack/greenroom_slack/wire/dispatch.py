@@ -15,6 +15,8 @@ from greenroom_slack.wire.registry import API, Method, routes
 
 API_TEST = f"{API}api.test"
 """The one method that needs no token."""
+_OPEN_SOCKET = f"{API}apps.connections.open"
+"""The one method that takes the app's token, and not the bot's."""
 
 
 def call_method(request: Request, tx: Transaction) -> Response:
@@ -25,7 +27,8 @@ def call_method(request: Request, tx: Transaction) -> Response:
     if route.handler is None:
         raise Unsupported(f"{request.method} {route.template}")
     try:
-        if route.template != API_TEST and presented_token(request) == workspace.app_token(request.site):
+        has_app_token = presented_token(request) == workspace.app_token(request.site)
+        if route.template != API_TEST and has_app_token != (route.template == _OPEN_SOCKET):
             raise SlackError("not_allowed_token_type")
         decoded = decode(request)
         reply = route.handler.handler(tx, _arguments(request, decoded, route, route.handler))
@@ -38,7 +41,7 @@ def call_method(request: Request, tx: Transaction) -> Response:
 def _arguments(request: Request, decoded: Decoded, route: Route[Method], served: Method) -> Args:
     if any(re.search(r"\[.*\]", name[:200]) for name in decoded.query | decoded.form):
         raise SlackError("invalid_array_arg")
-    args = Args(decoded.query | decoded.form | (decoded.json if served.json else {}))
+    args = Args(decoded.query | decoded.form | (decoded.json if served.json else {}), request.site)
     for name in args.values:
         if name in route.params and name not in served.takes:
             raise Unsupported(f"the parameter {name} of {request.method} {route.template}")

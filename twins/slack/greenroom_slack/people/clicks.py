@@ -7,54 +7,46 @@ from greenroom_core.errors import Invalid, NotYet
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.twin import Acted
+from greenroom_slack import interactions, views
 from greenroom_slack.blocks.reading import Button, all_blocks, block_text, buttons, readable
 from greenroom_slack.channels import can_see, name_of
-from greenroom_slack.kinds import CHANNELS, MESSAGES
-from greenroom_slack.mentions import mentioning
+from greenroom_slack.kinds import CHANNELS, MESSAGES, VIEWS
+from greenroom_slack.people.mentions import mentioning
+from greenroom_slack.people.person import names_of, person
 from greenroom_slack.timestamps import moment_of
-from greenroom_slack.users import named_user
-from greenroom_slack.webhooks import block_actions
 
 _MOST_LISTED = 10
 
 
 def click(tx: Transaction, fields: Mapping[str, Any]) -> Acted:
-    """`user` clicks `button` in the newest message that they can see, that contains `message` and that is `target`."""
-    user, name, text, target = (
-        _person(tx, fields["user"]),
-        fields["button"],
-        fields.get("message"),
-        fields.get("target"),
-    )
+    """`user` clicks `button` in the first place that they can see, that contains `message` and that is `target`."""
+    user, name = person(tx, fields["user"], "click"), fields["button"]
+    text, target = fields.get("message"), fields.get("target")
     visible = _visible(tx, user, target)
-    found = [(message, channel) for message, channel in visible if _named(message, name)]
+    found = [surface for surface in visible if _named(surface, name)]
     if text:
-        found = mentioning(found, text, lambda place: _searched(place[0]))
+        found = mentioning(found, text, _searched)
     if not found:
         where = target or "a message"
         sought = f"a button {name!r} in {where}" + (f" that contains {text!r}" if text else "")
-        raise NotYet(f"{user['name']} does not see {sought}. {_existing(tx, (message for message, _ in visible))}")
-    message, channel = found[0]
-    button, ref = _only_button(message, name, text), MESSAGES.ref(MESSAGES.id_of(message))
-    payload = block_actions(tx, user, channel, message, button)
-    delivery = tx.send_webhook("block_actions", payload, about=[ref], prompt=True)
-    saved = {"channel": channel["id"], "ts": message["ts"], "text": readable(message)}
+        raise NotYet(f"{user['name']} does not see {sought}. {_existing(tx, visible)}")
+    surface, button = found[0], _only_button(found[0], name, text)
+    if channel := tx.get(CHANNELS, surface.get("channel", "")):
+        request = ref = MESSAGES.ref(MESSAGES.id_of(surface))
+        payload = interactions.message_click(tx, user, channel, surface, button)
+    else:
+        request, ref = views.request_of(surface), VIEWS.ref(surface["id"])
+        payload = interactions.view_click(tx, user, surface, button)
+    delivery = tx.send_webhook("block_actions", payload, about=dict.fromkeys([request, ref]), prompt=True)
+    saved = {"channel": surface.get("channel"), "ts": surface.get("ts"), "text": readable(surface)}
     saved |= {"action_id": button.action_id, "value": button.value}
-    return Acted(saved=saved, person=(user["id"], user["name"]), target=ref, delivery=delivery)
+    return Acted(saved=saved, person=names_of(user), target=request, delivery=delivery)
 
 
-def _person(tx: Transaction, who: str) -> Record:
-    user = named_user(tx, who)
-    if user["deleted"] or user["is_bot"]:
-        what = "deactivated" if user["deleted"] else "a bot"
-        raise Invalid(f"The Slack user {who!r} is {what}, and cannot click.", field=("user",))
-    return user
-
-
-def _visible(tx: Transaction, user: Record, target: str | None) -> list[tuple[Record, Record]]:
-    """The messages in which this user could click, newest first, each with its channel."""
-    return [
-        (message, channel)
+def _visible(tx: Transaction, user: Record, target: str | None) -> list[Record]:
+    """Where this user could click: their top modal, messages from the newest, and their Home tab."""
+    messages = [
+        message
         for message in sorted(tx.find(MESSAGES, "clickable", True), key=moment_of, reverse=True)
         if target in (None, MESSAGES.ref(MESSAGES.id_of(message)))
         and message.get("ephemeral_for", user["id"]) == user["id"]
@@ -62,6 +54,12 @@ def _visible(tx: Transaction, user: Record, target: str | None) -> list[tuple[Re
         and not channel["is_archived"]
         and can_see(channel, user["id"])
     ]
+
+    def offered(view: Record | None) -> list[Record]:
+        return [view] if view and views.is_target(view, target) and any(buttons(view)) else []
+
+    top = next(reversed(views.stack_of(tx, user["id"])), None)
+    return [*offered(top), *messages, *offered(views.home_of(tx, user["id"]))]
 
 
 def _named(message: Record, name: str) -> list[Button]:
@@ -107,5 +105,6 @@ def _existing(tx: Transaction, messages: Iterable[Record]) -> str:
             return f"The buttons there are: {'; '.join(lines)}; and older ones."
         listed = ", ".join(f"{button.label!r} ({button.action_id})" for button in buttons(message))
         opening = readable(message).partition("\n")[0][:60]
-        lines.append(f"{listed} on {opening!r} in {name_of(tx, message['channel'])}")
+        where = name_of(tx, message["channel"]) if "channel" in message else f"their {message['type']} view"
+        lines.append(f"{listed} on {opening!r} in {where}")
     return f"The buttons there are: {'; '.join(lines)}." if lines else "They see no button there at all."

@@ -1,0 +1,1 @@
+"""What a person does in Slack: a file to an action."""
