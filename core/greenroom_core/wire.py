@@ -6,10 +6,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from greenroom_core.ids import MIXED, derive
+from greenroom_core.ids import HEX, MIXED, derive
 
 HANDOUT_PREFIX = "/w/"
 SOCKET_PATH = "/socket"
+_SEALED, _SEAL = 16, 8
+
+
+def is_minted(credential: str) -> bool:
+    """Whether some world, of any Greenroom, made this credential: it ends in a long `Site.secret`."""
+    sealed, seal = credential[-_SEALED - _SEAL : -_SEAL], credential[-_SEAL:]
+    return credential.isascii() and any(seal == _seal(sealed, alphabet) for alphabet in (MIXED, HEX))
+
+
+def _seal(text: str, alphabet: str) -> str:
+    return derive(f"minted/{text[-_SEALED:]}", _SEAL, alphabet)
 
 
 @dataclass(frozen=True)
@@ -22,9 +33,10 @@ class Site:
     webhook_url: str | None = None
 
     def secret(self, name: str, length: int, alphabet: str = MIXED) -> str:
-        """A secret that is the same whenever this world asks for it by this name."""
+        """A secret that is the same whenever this world asks for it by this name. A long one ends in a checksum."""
         digest = hmac.new(self.key, f"{self.service}/{name}".encode(), hashlib.sha256).hexdigest()
-        return derive(digest, length, alphabet)
+        text = derive(digest, length, alphabet)
+        return text if length < _SEALED + _SEAL else text[:-_SEAL] + _seal(text[:-_SEAL], alphabet)
 
     @property
     def handout_token(self) -> str:

@@ -2,12 +2,13 @@
 
 import heapq
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import orjson
 
+from greenroom_core import replay
 from greenroom_core.clock import Clock
 from greenroom_core.effects import Effect
 from greenroom_core.errors import CapReached
@@ -60,6 +61,29 @@ class World:
             self.tables.write(ref, record)
         for timer in self.tables.of(TIMERS).records.values():
             self._schedule(timer)
+
+    @classmethod
+    def restore(
+        cls,
+        twins: Mapping[str, Twin],
+        entries: Sequence[Entry],
+        *,
+        subscribed: Collection[str] = (),
+        caps: Caps | None = None,
+    ) -> Self:
+        """The world as it stood after the last of `entries`, which are its trace from entry 0."""
+        world = cls(twins, entries[0].data, subscribed=subscribed, caps=caps)
+        world.entries = list(entries)
+        for entry in entries[1:]:
+            for ref, record in replay.writes(entry):
+                world.tables.write(ref, record)
+            world.clock.jump(replay.clock_jump(entry))
+            world._timers_fired += replay.is_timer(entry)
+            world._bytes += len(orjson.dumps(entry.data))
+        world._timers.clear()
+        for timer in world.tables.of(TIMERS).records.values():
+            world._schedule(timer)
+        return world
 
     def listen(self, listener: Callable[[Entry], None]) -> None:
         """Have `listener` told of each new entry, once the whole commit stands. It must not write."""

@@ -76,6 +76,8 @@ class JudgedRun:
     """The checks that have an effect as evidence."""
     sent_mail: bool
     advanced_alone: bool
+    remote: bool = False
+    """Whether the app ran elsewhere, and was rehearsed through the control API."""
 
 
 def judged_run(id: str, entries: Sequence[Entry], judgement: Judgement, trace: TraceFile) -> JudgedRun:
@@ -102,6 +104,7 @@ def judged_run(id: str, entries: Sequence[Entry], judgement: Judgement, trace: T
         met_effects=frozenset(_gate(check.name, check.definition) for check in met),
         sent_mail=any(entry.service == "mailbox" for entry in entries),
         advanced_alone=advanced and not scenario.get("world_clock"),
+        remote=bool(scenario.get("remote")),
     )
 
 
@@ -156,6 +159,11 @@ def limits(runs: Sequence[JudgedRun], scenarios: int) -> list[str]:
         found.append("Mail went to a simulated mailbox.")
     if any(run.advanced_alone for run in runs):
         found.append("Where a scenario advanced the clock, the twins' time moved and the app's did not.")
+    if any(run.remote for run in runs):
+        found.append(
+            "The app ran elsewhere, so its use of the CPU was not seen: time in which it was busy without calling "
+            "a twin counted as quiet."
+        )
     return [*found, "This receipt is not signed. Verifying it proves that it is consistent, not who made it."]
 
 

@@ -9,6 +9,21 @@ from greenroom.play.stage import Stage
 
 
 async def watch_to_the_end(stage: Stage) -> str:
+    """Watch the app after the last step. Says how the run ended."""
+    if stage.failure == "unknown":
+        return "cut"
+    # After a stall the app is still watched: it may yet do harm, and the other checks are owed their patience.
+    stage.stopped.clear()
+    ending: list[str] = []
+
+    async def watch() -> None:
+        ending.append(await _watch(stage))
+
+    await stage.unless_stopped(watch())
+    return ending[0] if ending else "cut"
+
+
+async def _watch(stage: Stage) -> str:
     """Wait for a job's exit, then for quiet, then for as long as patience may still help. Says how it ended."""
     watch, app = stage.watch, stage.app
     try:
@@ -28,9 +43,10 @@ async def watch_to_the_end(stage: Stage) -> str:
         return "cut"
 
 
-def record_end(stage: Stage, ended: str) -> None:
+def record_end(stage: Stage, ended: str, steps: int) -> None:
+    """`steps` is how many the scenario has."""
     checks, unresolved = _checks(stage)
-    numbers = {step.number for step in stage.scenario.steps}
+    numbers = {str(number) for number in range(1, steps + 1)}
     done = (entry.data for entry in stage.world.entries if entry.kind == "step" and entry.data["event"] == "done")
     played = sum(data["step"] in numbers and data["outcome"] in ("ok", "skipped") for data in done)
     progress = {"steps": len(numbers), "played": played, "ended": ended, "watched": round(stage.watch.idle, 3)}

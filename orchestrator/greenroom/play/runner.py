@@ -1,21 +1,19 @@
 """Playing one scenario in a world of its own."""
 
 import asyncio
-import hmac
 import os
 import tempfile
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from greenroom.judge.definitions import DefinitionError, parse_claim
 from greenroom.play.app.life import AppLife
 from greenroom.play.app.port import reserve_port
 from greenroom.play.ending import record_end, watch_to_the_end
 from greenroom.play.file import resolve_env
 from greenroom.play.file.plan import Rehearsal, Scenario
+from greenroom.play.opening import claim_problem, record_scenario, run_key
 from greenroom.play.stage import Stage
 from greenroom.play.steps import play_steps
 from greenroom.play.wiring import app_wiring, inherited, world_wiring
@@ -51,10 +49,8 @@ async def play(
     if on_entry is not None:
         world.listen(on_entry)
     async with AsyncExitStack() as stack:
-        stage = await _set_stage(
-            stack, rehearsal, scenario, world, run_id, hmac.digest(secret, run_id.encode(), "sha256")
-        )
-        _record_scenario(rehearsal, stage)
+        stage, app = await _set_stage(stack, rehearsal, scenario, world, run_id, run_key(secret, run_id))
+        record_scenario(world, scenario, rehearsal.workflow, rehearsal.app)
         try:
             async with asyncio.timeout(MAX_SECONDS):
                 ended = await _perform(stage)
@@ -62,9 +58,9 @@ async def play(
             stage.tenant.halt(CapReached("seconds", MAX_SECONDS))
             ended = "cut"
         stage.tenant.open = False
-        record_end(stage, ended)
+        record_end(stage, ended, len(scenario.steps))
         entries = list(world.entries)
-    return Played(entries, stage.app.output)
+    return Played(entries, app.output)
 
 
 class _Crasher:
@@ -78,14 +74,14 @@ class _Crasher:
 
 async def _set_stage(
     stack: AsyncExitStack, rehearsal: Rehearsal, scenario: Scenario, world: World, run_id: str, key: bytes
-) -> Stage:
+) -> tuple[Stage, AppLife]:
     spec, crasher = rehearsal.app, _Crasher()
     folder = stack.enter_context(_scratch_folder())
     port = stack.enter_context(reserve_port())
     authority = local_authority() if spec.starttls else None
     relay = await stack.enter_async_context(Relay(smtp_tls=authority.server if authority else None))
     webhooks = {service: f"http://{LOOPBACK}:{port}{path}" for service, path in spec.webhooks.items()}
-    tenant, pump = relay.admit(world, Host(key, webhooks, app=crasher, claim_problem=_claim_problem))
+    tenant, pump = relay.admit(world, Host(key, webhooks, app=crasher, claim_problem=claim_problem))
     wiring = world_wiring(tenant, relay.smtp_port) | app_wiring(run_id, port, Path(folder))
     base = inherited(os.environ) | wiring
     if authority is not None:
@@ -96,7 +92,7 @@ async def _set_stage(
     stack.push_async_callback(app.close)
     crasher.stage = Stage(scenario, relay, tenant, pump, app, wiring, _recover)
     stack.push_async_callback(crasher.stage.close)
-    return crasher.stage
+    return crasher.stage, app
 
 
 def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
@@ -105,23 +101,13 @@ def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
 
 async def _perform(stage: Stage) -> str:
     """Play the steps and watch to the end. Says how the run ended."""
-    stage.world.listen(lambda entry: stage.stop("unknown") if _is_halt(entry) else None)
+    stage.spawn(stage.watch.run())
     for spec in stage.scenario.faults:
         stage.tenant.faults.arm(spec)
     if stage.app.spec.autostart:
         stage.start()
-    await _unless_stopped(stage, stage.spawn(_script(stage)))
-    if stage.failure == "unknown":
-        return "cut"
-    # After a stall the app is still watched: it may yet do harm, and the other checks are owed their patience.
-    stage.stopped.clear()
-    ending: list[str] = []
-
-    async def watch() -> None:
-        ending.append(await watch_to_the_end(stage))
-
-    await _unless_stopped(stage, stage.spawn(watch()))
-    return ending[0] if ending else "cut"
+    await stage.unless_stopped(_script(stage))
+    return await watch_to_the_end(stage)
 
 
 async def _script(stage: Stage) -> None:
@@ -135,32 +121,3 @@ async def _recover(stage: Stage) -> None:
         await play_steps(stage, stage.scenario.recover, recovering=True)
 
 
-async def _unless_stopped(stage: Stage, task: asyncio.Task[None]) -> None:
-    stopped = asyncio.create_task(stage.stopped.wait())
-    try:
-        await asyncio.wait([task, stopped], return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        stopped.cancel()
-        task.cancel()
-    await asyncio.wait([task])
-
-
-def _record_scenario(rehearsal: Rehearsal, stage: Stage) -> None:
-    scenario, app = stage.scenario, rehearsal.app
-    about = {"name": scenario.name, "key": scenario.key, "refs": scenario.refs}
-    pace = {"job": app.is_job, "world_clock": app.clock == "world", "settle": app.settle, "patience": app.patience}
-    stage.world.record("step", {"event": "scenario", **about, "workflow": rehearsal.workflow.model_dump(), **pace})
-
-
-def _is_halt(entry: Entry) -> bool:
-    return entry.kind == "step" and entry.data["event"] == "halt"
-
-
-def _claim_problem(claim: Any) -> str | None:
-    if not isinstance(claim, dict):
-        return "A claim is a JSON object, with 'effect' or 'record'."
-    try:
-        parse_claim(claim)
-    except DefinitionError as error:
-        return " ".join(problem.message for problem in error.problems)
-    return None

@@ -4,17 +4,22 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from typing import Any, Literal
 
-from greenroom.play.app.life import AppLife, Unplayable
+from greenroom.play.app.life import Unplayable
+from greenroom.play.app.presence import Presence
 from greenroom.play.file.plan import Scenario
 from greenroom.play.outcomes import Outcome, Stalled, StepFailed, Unknown
 from greenroom.play.watch import Watch
+from greenroom_core.trace import Entry
 from greenroom_relay.pump import Pump
 from greenroom_relay.relay import Relay
 from greenroom_relay.tenant import Closed, Tenant
 
 
 class Stage:
-    """`recover` plays the scenario's `recover` steps. `stopped` is set when the scenario cannot go on."""
+    """`recover` plays the scenario's `recover` steps. `stopped` is set when the scenario cannot go on.
+
+    Whoever sets a stage keeps its `watch` running while steps are played.
+    """
 
     def __init__(
         self,
@@ -22,7 +27,7 @@ class Stage:
         relay: Relay,
         tenant: Tenant,
         pump: Pump,
-        app: AppLife,
+        app: Presence,
         wiring: Mapping[str, str],
         recover: Callable[["Stage"], Awaitable[None]],
     ) -> None:
@@ -45,7 +50,7 @@ class Stage:
         self._tasks: set[asyncio.Task[None]] = set()
         if scenario.key is not None:
             self.names["key"] = scenario.key
-        self.spawn(self.watch.run())
+        self.world.listen(self._on_entry)
 
     def reviving(self) -> bool:
         """Whether the app is being killed or started, or its `recover` steps are playing."""
@@ -95,6 +100,16 @@ class Stage:
         task.add_done_callback(self._on_done)
         return task
 
+    async def unless_stopped(self, work: Coroutine[Any, Any, None]) -> None:
+        """Wait for the work, and cancel it if the scenario stops first."""
+        task, stopped = self.spawn(work), asyncio.create_task(self.stopped.wait())
+        try:
+            await asyncio.wait([task, stopped], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            stopped.cancel()
+            task.cancel()
+        await asyncio.wait([task])
+
     async def close(self) -> None:
         tasks = list(self._tasks)
         for task in tasks:
@@ -111,6 +126,10 @@ class Stage:
             await self._recover(self)
         while self.repeats and not self.stopped.is_set():
             await self.repeats.pop(0)()
+
+    def _on_entry(self, entry: Entry) -> None:
+        if entry.kind == "step" and entry.data["event"] == "halt":
+            self.stop("unknown")
 
     def _on_done(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)

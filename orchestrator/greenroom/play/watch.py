@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from greenroom.play.app.life import AppLife
+from greenroom.play.app.presence import Presence
 from greenroom.play.outcomes import OutOfTime, Stalled, Unknown
 from greenroom_core.trace import Entry
 from greenroom_core.values import format_duration
@@ -27,7 +27,7 @@ class Watch:
     A `hold` is a test for other work of the runner's, such as a restart, during which a wait must not end.
     """
 
-    def __init__(self, tenant: Tenant, pump: Pump, app: AppLife) -> None:
+    def __init__(self, tenant: Tenant, pump: Pump, app: Presence) -> None:
         self.idle = 0.0
         self.activity = 0
         self._tenant = tenant
@@ -38,10 +38,10 @@ class Watch:
         self._bell = asyncio.Event()
         tenant.world.listen(self._on_entry)
 
-    async def run(self) -> None:
-        """Keep `idle` up to date, until canceled."""
+    async def run(self, needed: Callable[[], bool] = lambda: True) -> None:
+        """Keep `idle` up to date, for as long as it is needed."""
         last, pulses = time.monotonic(), self._tenant.traffic.pulses
-        while True:
+        while needed():
             await asyncio.sleep(TICK)
             if pulses != (pulses := self._tenant.traffic.pulses):
                 self.stir()
