@@ -89,6 +89,8 @@ class ApiTwin(Twin):
     """How the vendor's paths begin."""
     secret_pattern: ClassVar[str | None] = None
     """A regular expression for the vendor's real credentials. What matches is kept from the app and the trace."""
+    live_pattern: ClassVar[str | None] = None
+    """What the default world refuses as a real credential, where `secret_pattern` also matches made-up ones."""
     webhook_types: ClassVar[Sequence[str]] = ()
     """Each `type` that it may deliver, for a fault's `when`."""
     impatient: ClassVar[bool] = False

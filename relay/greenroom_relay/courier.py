@@ -148,6 +148,7 @@ class Courier:
 
     async def _send(self, webhook: Webhook, *, forged: bool) -> Outcome:
         twin, site = self.tenant.apis[self.item["service"]], self.tenant.sites[self.item["service"]]
+        await self.tenant.stored()
         if isinstance(twin, SocketTwin) and self.tenant.sockets.carries(twin.service):
             return await self.tenant.sockets.send(twin, webhook, site)
         signed = twin.sign(webhook, site, time.time())

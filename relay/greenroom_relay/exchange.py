@@ -51,9 +51,7 @@ class Exchange:
             fired = self._tenant.faults.on_call(self._request, self._call, self._foreseen_effects)
             if fired is not None:  # even a slow call is owed one: the app may have given up on it
                 self._tenant.traffic.owe_retry(ask, fired.seq)
-        response = self.perform() if fired is None else await self._suffer(fired)
-        await self._tenant.stored()
-        return response
+        return self.perform() if fired is None else await self._suffer(fired)
 
     async def _suffer(self, fired: Fired) -> Response | None:
         behaviour = BEHAVIOURS[fired.spec.do]

@@ -1,5 +1,6 @@
 """The HTTP listener: all the vendors' APIs on one port, with `/checkpoints` and `/clock`."""
 
+from collections.abc import Awaitable
 from dataclasses import replace
 
 import orjson
@@ -11,25 +12,33 @@ from greenroom_core.twin import SocketTwin
 from greenroom_core.wire import HANDOUT_PREFIX, SOCKET_PATH, Request, Response, Site, Trouble
 from greenroom_relay.checkpoints import take_checkpoints
 from greenroom_relay.directory import Directory, Door
+from greenroom_relay.doors import Barred, find_door, owner_of
 from greenroom_relay.exchange import Exchange
-from greenroom_relay.tenant import Closed, Tenant
+from greenroom_relay.guards import Hosts
+from greenroom_relay.tenant import Closed, Tenant, Unavailable
 
 MAX_BODY = 8 * 1024 * 1024
+_NOWHERE = Site("relay", "", b"")
 
 
 class HttpListener:
-    def __init__(self, directory: Directory) -> None:
+    def __init__(self, directory: Directory, hosts: Hosts | None = None) -> None:
         self._directory = directory
+        self._hosts = hosts
 
     async def __call__(self, incoming: web.BaseRequest) -> web.StreamResponse:
+        if self._hosts is not None and (refusal := self._hosts.refusal(incoming)):
+            return _to_wire(_error(403, refusal))
+        request = _head(incoming)
         try:
             if (door := self._socket_door(incoming)) is not None:
-                with door.tenant.working():
-                    twin = door.tenant.apis[door.service]
-                assert isinstance(twin, SocketTwin)
-                return await door.tenant.sockets.connect(twin, incoming)
-            if (response := await self._answer(incoming)) is not None:
+                return await _connect(door, incoming)
+            body = await self._read(incoming)
+            request = replace(request, body=body or b"")
+            if (response := await self._answer(request, too_large=body is None)) is not None:
                 return _to_wire(response)
+        except Unavailable:
+            return _to_wire(self._put_off(request))
         except Closed:
             return _to_wire(_error(503, "This run has ended."))
         except (HttpProcessingError, web.RequestPayloadError, web.HTTPBadRequest):
@@ -37,6 +46,8 @@ class HttpListener:
         except ConnectionError:
             pass
         except Exception as error:  # left off the record, Greenroom's failure would be judged as the app's
+            if self._directory.shared:
+                raise
             if self._directory.default is not None:
                 self._directory.default.halt(error)
         if incoming.transport is not None:
@@ -52,19 +63,31 @@ class HttpListener:
         door = self._directory.handouts.get(incoming.path.removeprefix(HANDOUT_PREFIX).removesuffix(SOCKET_PATH))
         return door if door is not None and isinstance(door.tenant.apis[door.service], SocketTwin) else None
 
-    async def _answer(self, incoming: web.BaseRequest) -> Response | None:
-        default = self._directory.default
-        if default is None:
-            raise Closed
-        path, _, query = _text(incoming.rel_url.raw_path_qs).partition("?")
-        headers = {name.lower(): _text(", ".join(incoming.headers.getall(name))) for name in incoming.headers}
-        path = "/" + path.lstrip("/")  # a base URL with a slash at its end, joined to a path
-        with default.traffic.call():
-            body = await _read(incoming)
-        request = Request(Site("relay", default.origin, b""), incoming.method, path, query, headers, body or b"")
-        if path.rstrip("/") in ("/checkpoints", "/clock"):
-            return await self._own_route(request, body)
-        return await self._vendor_route(default, request, too_large=body is None)
+    async def _read(self, incoming: web.BaseRequest) -> bytes | None:
+        """On a shared relay, whose call this is may only show in its body."""
+        if self._directory.shared or self._directory.default is None:
+            return await _read(incoming)
+        with self._directory.default.traffic.call():
+            return await _read(incoming)
+
+    async def _answer(self, request: Request, *, too_large: bool) -> Response | None:
+        if not self._directory.serving:
+            raise Unavailable
+        if request.path.rstrip("/") in ("/checkpoints", "/clock"):
+            return await self._own_route(request, None if too_large else request.body)
+        if request.path.startswith(HANDOUT_PREFIX):
+            token, _, rest = request.path.removeprefix(HANDOUT_PREFIX).partition("/")
+            if (door := self._directory.handouts.get(token)) is None:
+                return _error(404, "No open world handed out this URL.")
+            return await _enter(door, replace(request, path=f"/{rest}", handout=True), too_large=too_large)
+        match find_door(self._directory, request):
+            case Door() as door:
+                return await _enter(door, request, too_large=too_large)
+            case Barred(service, reason, Tenant() as witness):
+                return await _enter(Door(witness, service), request, too_large=too_large, barred=reason)
+            case Barred(service):
+                return self._directory.apis[service].trouble(request, Trouble("auth_error"))
+        return _error(404, "This is no path of a vendor that Greenroom has a twin of.")
 
     async def _own_route(self, request: Request, body: bytes | None) -> Response | None:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
@@ -74,60 +97,66 @@ class HttpListener:
         method = "GET" if request.path.startswith("/clock") else "POST"
         if request.method != method:
             return replace(_error(405, f"{request.path} takes {method}."), headers={"Allow": method})
-        if method == "GET":
-            clock = tenant.world.clock
-            now = clock.now()
-            return Response(200, {"now": to_iso(now, "milliseconds"), "epoch": now, "pinned": clock.pinned})
-        response = await take_checkpoints(tenant, body)
-        await tenant.stored()
-        return response
+        return await _once_stored(tenant, _clock(tenant) if method == "GET" else take_checkpoints(tenant, body))
 
-    async def _vendor_route(self, default: Tenant, request: Request, *, too_large: bool) -> Response | None:
-        if request.path.startswith(HANDOUT_PREFIX):
-            token, _, rest = request.path.removeprefix(HANDOUT_PREFIX).partition("/")
-            door, request = self._directory.handouts.get(token), replace(request, path=f"/{rest}", handout=True)
-            if door is None:
-                return _error(404, "No open world handed out this URL.")
-        elif (door := self._door(default, request)) is None:
-            return self._stranger(default, request, too_large=too_large)
+    def _put_off(self, request: Request) -> Response:
+        """A 503 that the vendor's SDK reads, and retries."""
+        door = self._directory.handouts.get(request.path.removeprefix(HANDOUT_PREFIX).partition("/")[0])
+        service = door.service if door else owner_of(self._directory, request)
+        if service is None:
+            response = _error(503, "Nothing can be stored just now. Try again.")
+        else:
+            response = self._directory.apis[service].trouble(request, Trouble("server_error"))
+        return replace(response, status=503, headers={**response.headers, "Retry-After": "1"})
+
+
+def _head(incoming: web.BaseRequest) -> Request:
+    path, _, query = _text(incoming.rel_url.raw_path_qs).partition("?")
+    headers = {name.lower(): _text(", ".join(incoming.headers.getall(name))) for name in incoming.headers}
+    path = "/" + path.lstrip("/")  # a base URL with a slash at its end, joined to a path
+    return Request(_NOWHERE, incoming.method, path, query, headers)
+
+
+async def _connect(door: Door, incoming: web.BaseRequest) -> web.StreamResponse:
+    with door.tenant.working():
+        twin = door.tenant.apis[door.service]
+    assert isinstance(twin, SocketTwin)
+    return await door.tenant.sockets.connect(twin, incoming, lambda: door.tenant.open)
+
+
+async def _enter(door: Door, request: Request, *, too_large: bool, barred: str | None = None) -> Response | None:
+    """`barred` is why the call's credential is refused, if it is."""
+
+    async def answer() -> Response | None:
         exchange = Exchange(door.tenant, replace(request, site=door.tenant.sites[door.service]))
         if too_large:
             return _refuse_size(exchange)
-        with door.tenant.traffic.call():
-            return await exchange.answer()
+        return await exchange.answer() if barred is None else exchange.turn_away(Trouble("auth_error"), barred)
 
-    def _door(self, default: Tenant, request: Request) -> Door | None:
-        """A minted credential opens its own service, but not a route that is plainly another vendor's."""
-        for service, twin in default.apis.items():
-            door = self._directory.credentials.get(twin.presented(request) or "")
-            if door is not None and door.service == service:
-                if twin.knows(request.method, request.path):
-                    return door
-                owner = _owner(default, request)
-                return None if owner and default.apis[owner].knows(request.method, request.path) else door
-        return None
-
-    def _stranger(self, default: Tenant, request: Request, *, too_large: bool) -> Response:
-        service = _owner(default, request)
-        if service is None:
-            return _error(404, "This is no path of a vendor that Greenroom has a twin of.")
-        twin, request = default.apis[service], replace(request, site=default.sites[service])
-        exchange = Exchange(default, request)
-        if too_large:
-            return _refuse_size(exchange)
-        reason = "a credential that this run did not mint" if twin.presented(request) else "no credential"
-        return exchange.turn_away(Trouble("auth_error"), reason)
+    return await _once_stored(door.tenant, answer())
 
 
-def _owner(tenant: Tenant, request: Request) -> str | None:
-    """The service whose path this is: one that has the very route, or else the one with the longest prefix."""
-    claims = [
-        (twin.knows(request.method, request.path), len(prefix), service)
-        for service, twin in tenant.apis.items()
-        for prefix in twin.prefixes
-        if request.path.startswith(prefix)
-    ]
-    return max(claims)[2] if claims else None
+async def _once_stored(tenant: Tenant, answering: Awaitable[Response | None]) -> Response | None:
+    """Every answer of a world leaves by here, so none tells of what could yet be lost. A bug halts that world alone."""
+    with tenant.traffic.call():
+        try:
+            response = await answering
+        except Closed:
+            await tenant.stored()
+            raise
+        except Exception as error:
+            tenant.halt(error)
+            raise Closed from error
+        await tenant.stored()
+    return response
+
+
+async def _clock(tenant: Tenant) -> Response:
+    if tenant.suspended:
+        raise Unavailable
+    clock = tenant.world.clock
+    now = clock.now()
+    return Response(200, {"now": to_iso(now, "milliseconds"), "epoch": now, "pinned": clock.pinned})
 
 
 def _refuse_size(exchange: Exchange) -> Response:

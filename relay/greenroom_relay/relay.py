@@ -2,15 +2,21 @@
 
 import asyncio
 import logging
+import socket
 import ssl
+from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack
+from dataclasses import dataclass
 from typing import Self
 
 import aiohttp
 from aiohttp import web
+from yarl import URL
 
+from greenroom_core.twin import ApiTwin, Twin
 from greenroom_core.world import World
 from greenroom_relay.directory import Directory
+from greenroom_relay.guards import Hosts, origin_of
 from greenroom_relay.http import HttpListener
 from greenroom_relay.pump import Pump
 from greenroom_relay.smtp import SmtpListener
@@ -19,8 +25,8 @@ from greenroom_relay.tenant import Host, Tenant
 LOOPBACK = "127.0.0.1"
 
 # A killed app leaves half-sent requests behind, which aiohttp would report on standard error.
-_server_log = logging.getLogger("greenroom.relay.http")
-_server_log.addHandler(logging.NullHandler())
+quiet_log = logging.getLogger("greenroom.relay.http")
+quiet_log.addHandler(logging.NullHandler())
 
 
 async def _send_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
@@ -33,21 +39,42 @@ async def _send_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandler
         raise aiohttp.ClientConnectionError(str(error)) from error
 
 
+@dataclass(frozen=True)
+class Sharing:
+    """How a service shares one relay among its worlds. `name` is the host by which apps reach its two sockets."""
+
+    http: socket.socket
+    smtp: socket.socket
+    name: str
+    hosts: Hosts
+    may_reach: Callable[[URL], bool]
+    twins: Mapping[str, Twin]
+
+    async def guard(self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+        if not self.may_reach(request.url):
+            raise aiohttp.InvalidURL(request.url.origin(), "it is not on the allow-list")
+        return await send(request)
+
+
 class Relay:
-    """Listens on free ports of the loopback address for as long as its `async with` block lasts."""
+    """Listens for as long as its `async with` block lasts: without `sharing`, on free ports of the loopback address."""
 
     origin: str
     smtp_port: int
 
-    def __init__(self, *, smtp_tls: ssl.SSLContext | None = None) -> None:
+    def __init__(self, *, smtp_tls: ssl.SSLContext | None = None, sharing: Sharing | None = None) -> None:
         """With `smtp_tls`, the SMTP listener offers STARTTLS."""
         self._smtp_tls = smtp_tls
-        self._directory = Directory()
+        self._sharing = sharing
+        twins = sharing.twins if sharing else {}
+        apis = {service: twin for service, twin in twins.items() if isinstance(twin, ApiTwin)}
+        self.directory = Directory(apis, shared=sharing is not None)
+        self.name = sharing.name if sharing else LOOPBACK
         self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:
-            self.origin = f"http://{LOOPBACK}:{await self._listen_http(stack)}"
+            self.origin = origin_of(self.name, await self._listen_http(stack))
             self.smtp_port = await self._listen_smtp(stack)
             self.client = await stack.enter_async_context(
                 aiohttp.ClientSession(
@@ -55,7 +82,7 @@ class Relay:
                     connector=aiohttp.TCPConnector(force_close=True, limit=0),
                     cookie_jar=aiohttp.DummyCookieJar(),
                     timeout=aiohttp.ClientTimeout(),
-                    middlewares=[_send_once],
+                    middlewares=[self._sharing.guard, _send_once] if self._sharing else [_send_once],
                 )
             )
             self._stack = stack.pop_all()
@@ -65,24 +92,31 @@ class Relay:
         await self._stack.aclose()
 
     def admit(self, world: World, host: Host) -> tuple[Tenant, Pump]:
-        """Serve a world, and dispatch its outbox."""
+        """Serve a world, and dispatch its outbox. On a shared relay, stopping the pump is for the caller."""
         tenant = Tenant(world, host, self.origin)
-        self._directory.add(tenant)
+        self.directory.add(tenant)
         pump = Pump(tenant, self.client)
-        self._stack.push_async_callback(pump.stop)
+        if self._sharing is None:
+            self._stack.push_async_callback(pump.stop)
         return tenant, pump
 
     async def _listen_http(self, stack: AsyncExitStack) -> int:
-        server = web.Server(HttpListener(self._directory), access_log=None, logger=_server_log, max_line_size=65536)
+        listener = HttpListener(self.directory, self._sharing.hosts if self._sharing else None)
+        server = web.Server(listener, access_log=None, logger=quiet_log, max_line_size=65536)
         runner = web.ServerRunner(server, shutdown_timeout=0.01)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        await web.TCPSite(runner, LOOPBACK, 0).start()
+        await web.SockSite(runner, self._sharing.http if self._sharing else _free_port(), backlog=1024).start()
         return int(runner.addresses[0][1])
 
     async def _listen_smtp(self, stack: AsyncExitStack) -> int:
-        listener = SmtpListener(self._directory, self._smtp_tls)
-        server = await asyncio.get_running_loop().create_server(listener, LOOPBACK, 0)
+        listener = SmtpListener(self.directory, self._smtp_tls)
+        bound = self._sharing.smtp if self._sharing else _free_port()
+        server = await asyncio.get_running_loop().create_server(listener, sock=bound)
         stack.callback(listener.close)
         stack.callback(server.close)
         return int(server.sockets[0].getsockname()[1])
+
+
+def _free_port() -> socket.socket:
+    return socket.create_server((LOOPBACK, 0))

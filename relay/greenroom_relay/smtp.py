@@ -7,13 +7,14 @@ from typing import Any
 
 from aiosmtpd.smtp import SMTP, AuthResult, Envelope, LoginPassword, Session
 
-from greenroom_core.wire import Mail
+from greenroom_core.wire import Mail, is_minted
 from greenroom_relay.directory import Directory
 from greenroom_relay.mail import accept_mail
-from greenroom_relay.tenant import Closed, Tenant
+from greenroom_relay.tenant import Closed, Tenant, Unavailable
 
 MAX_MESSAGE = 16 * 1024 * 1024
 MAX_RECIPIENTS = 1000
+_TRY_AGAIN = "451 4.3.0 The message cannot be stored just now. Try again later"
 
 # aiosmtpd logs whole sessions, logins included, and warns of its own deprecations at each one.
 logging.getLogger("mail.log").disabled = True
@@ -55,15 +56,19 @@ class SmtpListener:
         return "250 OK"
 
     async def handle_DATA(self, server: SMTP, session: Session, envelope: Envelope) -> str:
-        tenant = self._tenant(session)
+        tenant, directory = self._tenant(session), self._directory
         recipients = tuple(_text(address) for address in envelope.rcpt_tos)
         mail = Mail(_text(envelope.mail_from or ""), recipients, envelope.original_content or b"")
         try:
+            if not directory.serving or (tenant is None and directory.shared and session.auth_data is None):
+                raise Unavailable
             if tenant is None:
                 raise Closed
             with tenant.traffic.call():
                 reply = await accept_mail(tenant, mail)
-            await tenant.stored()
+                await tenant.stored()
+        except Unavailable:
+            return _TRY_AGAIN
         except Closed:
             return "421 4.3.2 This run has ended"
         if reply is None and server.transport is not None:
@@ -75,11 +80,16 @@ class SmtpListener:
         if not isinstance(given, LoginPassword):
             return AuthResult(success=False, handled=False)
         login = (given.login.decode(errors="replace"), given.password.decode(errors="replace"))
-        tenant = self._directory.smtp_logins.get(login)
-        return AuthResult(success=tenant is not None, handled=False, auth_data=tenant)
+        if not self._directory.serving:
+            return AuthResult(success=False, handled=False, message="454 4.7.0 Try again later")
+        if login in self._directory.smtp_logins:
+            return AuthResult(success=True, handled=False, auth_data=login)
+        return AuthResult(success=self._directory.shared and not is_minted(login[1]), handled=False)
 
     def _tenant(self, session: Session) -> Tenant | None:
-        return session.auth_data if isinstance(session.auth_data, Tenant) else self._directory.default
+        """Looked up for each message, since a session may outlast its world."""
+        login = session.auth_data
+        return self._directory.default if login is None else self._directory.smtp_logins.get(login)
 
 
 def _text(address: str) -> str:

@@ -1,11 +1,12 @@
 """The app's WebSockets to the twins that deliver over one."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 import orjson
-from aiohttp import WSMsgType, web
+from aiohttp import WSCloseCode, WSMsgType, web
 
 from greenroom_core.jsonbody import decode_json
 from greenroom_core.twin import SocketTwin
@@ -40,13 +41,17 @@ class Switchboard:
         self._lines.setdefault(service, [])
         self._world.subscribed.add(service)
 
-    async def connect(self, twin: SocketTwin, incoming: web.BaseRequest) -> web.StreamResponse:
-        """Serve one connection until it closes."""
+    async def connect(
+        self, twin: SocketTwin, incoming: web.BaseRequest, is_open: Callable[[], bool]
+    ) -> web.StreamResponse:
+        """Serve one connection until it closes. The world may cease to be open during the handshake."""
         if len(self._lines.get(twin.service, ())) >= MAX_CONNECTIONS:
             return web.Response(status=429, text=f"An app has at most {MAX_CONNECTIONS} sockets open.")
         line = _Line(web.WebSocketResponse(max_msg_size=MAX_FRAME, compress=False, timeout=0.1))
         await line.socket.prepare(incoming)
         await line.socket.send_str(orjson.dumps(twin.greeting(len(self._lines.get(twin.service, ())) + 1)).decode())
+        if not is_open():
+            return line.socket
         self.switch_on(twin.service)
         self._lines[twin.service].append(line)
         try:
@@ -61,6 +66,11 @@ class Switchboard:
             for id in list(line.awaited):
                 line.end(id, Outcome(failure="connection"))
         return line.socket
+
+    async def close(self) -> None:
+        """Hang up, so that the app connects again."""
+        lines = [line for lines in self._lines.values() for line in lines]
+        await asyncio.gather(*(line.socket.close(code=WSCloseCode.GOING_AWAY, drain=False) for line in lines))
 
     async def send(self, twin: SocketTwin, webhook: Webhook, site: Site) -> Outcome:
         """Send over the newest connection, and wait for the acknowledgement for as long as that stays open."""

@@ -26,6 +26,10 @@ class Closed(Exception):
     """The world takes no more work: its run has ended or halted."""
 
 
+class Unavailable(Closed):
+    """What the world records cannot be stored just now. It will be back, as far as it was stored."""
+
+
 @dataclass(frozen=True)
 class Host:
     """Who runs a world. `key` is the source of its credentials, and `webhooks` gives the app's URL for a service."""
@@ -43,9 +47,10 @@ class Tenant:
         self.host = host
         self.origin = origin
         self.traffic = Traffic()
-        self.faults = FaultBoard(world)
+        self.faults = FaultBoard(world, lasting=host.durability is not None)
         self.sockets = Switchboard(world)
         self.open = True
+        self.suspended = False
         self.apis = {service: twin for service, twin in world.twins.items() if isinstance(twin, ApiTwin)}
         self.mailbox = next(twin for twin in world.twins.values() if isinstance(twin, MailTwin))
         self.sites = {service: Site(service, origin, host.key, host.webhooks.get(service)) for service in self.apis}
@@ -60,7 +65,7 @@ class Tenant:
     def working(self) -> Iterator[None]:
         """Guard a piece of work on the world. A cap or a bug halts the run; either way the caller gets `Closed`."""
         if not self.open:
-            raise Closed
+            raise Unavailable if self.suspended else Closed
         try:
             self.world.require_room()
             self.world.fire_timers()
@@ -82,6 +87,20 @@ class Tenant:
             log.debug("The run halted", exc_info=error)
             reason = f"Greenroom itself failed: {type(error).__name__}: {error}"
             self.world.record("step", {"event": "halt", "reason": reason.encode(errors="replace").decode()})
+
+    def suspend(self) -> None:
+        """Take no more work, and have callers try again: another tenant will take this one's place."""
+        self.open, self.suspended = False, True
+
+    def resume(self) -> None:
+        """Take up what the relay knew when the world's trace was recorded."""
+        for entry in self.world.entries:
+            if entry.kind == "fault":
+                self.faults.recall(entry)
+            elif entry.kind == "call":
+                self.traffic.recall(entry)
+            elif entry.kind == "app" and entry.data["event"] == "socket":
+                self.sockets.switch_on(entry.service or "")
 
     async def crash(self, fault: int) -> None:
         """Kill the app for the fault recorded at that entry."""

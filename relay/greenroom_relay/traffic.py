@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import orjson
 
+from greenroom_core.trace import Entry
 from greenroom_core.wire import Response
 
 Target = tuple[str, str, str]
@@ -51,6 +52,16 @@ class Traffic:
 
     def tried(self, ask: Ask) -> None:
         self._owed.pop(ask, None)
+
+    def recall(self, call: Entry) -> None:
+        """Owe, or no longer owe, the retry of a call in a stored trace."""
+        data = call.data
+        if data["by"] == "app" and (self._owed or "fault" in data):
+            params = orjson.dumps(data["params"], option=orjson.OPT_SORT_KEYS)
+            ask = ((call.service or "", data["method"], data["path"]), params)
+            self.tried(ask)
+            if "fault" in data and call.cause is not None:
+                self.owe_retry(ask, call.cause)
 
     def forgive(self, before: int) -> None:
         """Expect no retry for the faults recorded before that entry."""

@@ -211,7 +211,7 @@ def test_the_app_can_open_its_output_by_name_under_uvloop(tmp_path):
 
 
 async def test_a_failure_of_the_listeners_own_is_not_blamed_on_the_app(rehearse, monkeypatch):
-    monkeypatch.setattr(HttpListener, "_door", lambda *_: 1 / 0)
+    monkeypatch.setattr(HttpListener, "_answer", lambda *_: 1 / 0)
     run = await rehearse("checkpoint('up')\nrefund()", checks=[ONE_REFUND])
     assert (run.verdict, len(run.of("step", event="halt"))) == ("inconclusive", 1), run
 

@@ -119,5 +119,3 @@ async def _script(stage: Stage) -> None:
 async def _recover(stage: Stage) -> None:
     if stage.failure is None:
         await play_steps(stage, stage.scenario.recover, recovering=True)
-
-

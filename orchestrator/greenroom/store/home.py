@@ -10,7 +10,7 @@ from greenroom.errors import InputError
 from greenroom.store.locks import locked
 
 SECRET_BYTES = 32
-_OWN_FILES = "/.gitignore\n/secret\n/greenroom.db*\n/receipts/\n"
+_OWN_FILES = "/.gitignore\n/secret\n/greenroom.db*\n/receipts/\n/services/\n"
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The faults that are armed in one world, and which of them a call, a webhook, a mail or a checkpoint sets off."""
 
+import hashlib
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cache
@@ -7,6 +8,7 @@ from functools import cache
 import orjson
 
 from greenroom_core.effects import members
+from greenroom_core.trace import Entry
 from greenroom_core.wire import Call, Request
 from greenroom_core.world import World
 from greenroom_relay.faults.spec import FaultSpec, OnCall, OnCheckpoint, OnEffect, OnSmtp, OnWebhook, Trigger
@@ -26,9 +28,9 @@ class _Armed:
     trigger: Trigger
     matches: int = 0
     fired: int = 0
-    hit: set[bytes] = field(default_factory=set)
+    hit: set[str] = field(default_factory=set)
 
-    def wants(self, matches: Callable[[Trigger], bool], identity: bytes) -> bool:
+    def wants(self, matches: Callable[[Trigger], bool], identity: str) -> bool:
         times = self.spec.times
         if isinstance(times, int) and self.fired >= times:
             return False
@@ -45,10 +47,12 @@ class _Armed:
 class FaultBoard:
     """Each `on_` method records and returns the fault that hits, if any does.
 
-    Where several want to, the first armed fires and the others wait for their next match.
+    Where several want to, the first armed fires and the others wait for their next match. A `lasting` board
+    records all that it counts, so that another can `recall` it from the trace.
     """
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, *, lasting: bool = False) -> None:
+        self._lasting = lasting
         self._world = world
         self._armed: list[_Armed] = []
 
@@ -59,7 +63,21 @@ class FaultBoard:
     def arm(self, spec: FaultSpec, *, cause: int | None = None) -> None:
         armed = _Armed(len(self._armed) + 1, spec, spec.trigger)
         self._armed.append(armed)
-        self._world.record("fault", fault_data("armed", armed.number, spec), cause=cause)
+        rest = {"spec": spec.model_dump(include=set(FaultSpec.model_fields))} if self._lasting else {}
+        self._world.record("fault", fault_data("armed", armed.number, spec) | rest, cause=cause)
+
+    def recall(self, entry: Entry) -> None:
+        """Count a `fault` entry that a lasting board recorded."""
+        data = entry.data
+        if data["event"] == "armed":
+            spec = FaultSpec.model_construct(**data["spec"])
+            self._armed.append(_Armed(data["fault"], spec, spec.trigger))
+        elif "matches" in data:
+            armed = self._armed[data["fault"] - 1]
+            armed.matches = data["matches"]
+            if data["event"] == "fired":
+                armed.fired += 1
+                armed.hit.add(data["identity"])
 
     def on_call(self, request: Request, call: Call, effects: Callable[[], Collection[str]]) -> Fired | None:
         """`effects` says what the call would make."""
@@ -98,14 +116,22 @@ class FaultBoard:
         but: Collection[str] = (),
     ) -> Fired | None:
         """`sent` is what a repeat has in common with the first attempt, besides its `label`."""
-        identity = orjson.dumps([service, label, sent], option=orjson.OPT_SORT_KEYS)
+        if not self._armed:
+            return None
+        identity = hashlib.sha256(orjson.dumps([service, label, sent], option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
+        counts = [armed.matches for armed in self._armed]
         wanting = [armed for armed in self._armed if armed.spec.do not in but and armed.wants(matches, identity)]
+        for armed, count in zip(self._armed, counts, strict=True):
+            if self._lasting and armed.matches > count and armed not in wanting[:1]:
+                data = fault_data("matched", armed.number, armed.spec) | {"call": label, "matches": armed.matches}
+                self._world.record("fault", data, service=service)
         if not wanting:
             return None
         armed = wanting[0]
         armed.fired += 1
         armed.hit.add(identity)
         data = fault_data("fired", armed.number, armed.spec) | {"call": label}
+        data |= {"matches": armed.matches, "identity": identity} if self._lasting else {}
         return Fired(armed.number, armed.spec, self._world.record("fault", data, service=service).seq)
 
 

@@ -48,6 +48,7 @@ class SlackTwin(SocketTwin):
     prefixes = (API,)
     # `xapp-` also ends ordinary names, such as `inboxapp-production`, so it needs its version digit or a boundary.
     secret_pattern = r"x(?:ox[abcdeprs]-|app-(?=[0-9]-)|(?<![A-Za-z0-9]x)app-)[A-Za-z0-9_-]{8,}"
+    live_pattern = r"x(?:ox[a-z]|app)-[0-9]+-[A-Za-z0-9-]{20,}"
 
     def effects(self, changes: Sequence[Change], view: View) -> Iterable[Effect]:
         return effects(changes, view)

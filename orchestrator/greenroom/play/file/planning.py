@@ -34,7 +34,7 @@ class Planner:
         self._scope = scope
         self._mistakes = scope.mistakes
         self._too_early = {
-            save: f"${{{save}}} is used before the step on line {step.place.line} saves it. Move it later."
+            save: f"${{{save}}} is used before the step {step.place.near} saves it. Move it later."
             for step in flattened(steps)
             if isinstance(save := step.fields["save"].value, str)
         }
@@ -79,7 +79,7 @@ class Planner:
         if isinstance(name, Later):
             self._mistakes.add(step.place, "a mark's name must be known before the run. Use plain text or a var")
         elif (first := self._scope.marks.get(as_text(name))) is not None:
-            self._mistakes.add(step.place, f"the mark {describe(name)} is already set on line {first.line}. Rename one")
+            self._mistakes.add(step.place, f"the mark {describe(name)} is already set {first.near}. Rename one")
         else:
             self._scope.marks[as_text(name)] = step.place
 

@@ -92,7 +92,7 @@ class ScenarioReader:
             name=name,
             line=node.place.line,
             key=scope.key,
-            refs=_refs(scope, node["refs"]),
+            refs=read_refs(scope, node["refs"]),
             vars={name: value for name, value in names.known.items() if name != "key"},
             seed=seed or {},
             faults=read_faults(scope, node["faults"]),
@@ -129,15 +129,15 @@ class ScenarioReader:
         own = self._mistakes.items(listed, "'checks'")
         taken: dict[str, Place] = {}
         for shared in self._checks:
-            for found in dict.fromkeys(_check(scope, shared.node, taken)):
+            for found in dict.fromkeys(check_mistakes(scope, shared.node, taken)):
                 shared.found.setdefault(found, []).append(label)
         for node in own:
-            for place, message in _check(scope, node, taken):
+            for place, message in check_mistakes(scope, node, taken):
                 self._mistakes.add(place, message)
         return tuple(with_text_fields(unplaced(node.value)) for node in [*(each.node for each in self._checks), *own])
 
 
-def _check(scope: Scope, node: Node, taken: dict[str, Place]) -> list[tuple[Place, str]]:
+def check_mistakes(scope: Scope, node: Node, taken: dict[str, Place]) -> list[tuple[Place, str]]:
     if not isinstance(node.value, Mapping):
         return [(node.place, f"a check is a mapping with a 'name' and one form, not {describe(node.value)}")]
     check, problems = fill_check(node.value, scope.with_saves())
@@ -151,14 +151,12 @@ def _check(scope: Scope, node: Node, taken: dict[str, Place]) -> list[tuple[Plac
             problems.append((("name",), "a check's name must be known before the run. Use plain text or a var"))
     elif isinstance(name, str):
         if name in taken:
-            problems.append(
-                (("name",), f"the check on line {taken[name].line} is also named {describe(name)}. Rename one")
-            )
+            problems.append((("name",), f"the check {taken[name].near} is also named {describe(name)}. Rename one"))
         taken.setdefault(name, node.place)
     return [(node.at(trail).place, message) for trail, message in problems]
 
 
-def _refs(scope: Scope, listed: Node) -> tuple[str, ...]:
+def read_refs(scope: Scope, listed: Node) -> tuple[str, ...]:
     filler = Filler(scope.names)
     filled = filler.fill(listed.value)
     scope.mistakes.extend(listed, filler.problems)

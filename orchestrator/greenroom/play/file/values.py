@@ -27,6 +27,11 @@ class Place:
     def __str__(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
 
+    @property
+    def near(self) -> str:
+        """The place, as a message about another part of the same input names it."""
+        return f"on line {self.line}" if self.line else f"in {self.file}"
+
 
 class Map(dict[str, Any]):
     """A mapping that knows where each of its keys stands."""

@@ -19,8 +19,8 @@ def load_seed(name_or_path: str) -> dict[str, Any]:
     return _build(name_or_path, Path())
 
 
-def build_inline(seed: Mapping[str, Any]) -> dict[str, Any]:
-    """The same for plain data. It may extend a built-in seed, and never makes Greenroom read another file."""
+def build_inline(seed: str | Mapping[str, Any]) -> dict[str, Any]:
+    """The same for plain data. It may name or extend a built-in seed, and never makes Greenroom read another file."""
     return _build(seed, None)
 
 

@@ -77,6 +77,7 @@ async def _send(cue: Cue, step: Http) -> dict[str, Any]:
     kills = app.kills
     method, target, headers, body = _encode(step)
     url = URL(app.url + target, encoded=True)
+    await cue.stage.tenant.stored()  # the request may tell of a record or a decision
     while True:
         try:
             sent = cue.stage.client.request(method, url, data=body or None, headers=headers, allow_redirects=False)

@@ -1,0 +1,39 @@
+"""From a stored trace that has its end, to a verdict and a receipt."""
+
+import asyncio
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from greenroom.judge import Judgement, judge
+from greenroom.judge.receipt import Receipt, build_receipt, judged_run, receipt_id
+from greenroom.receipts.folder import ReceiptFolder
+from greenroom.store import Home, Store
+from greenroom.twins import installed_twins
+from greenroom_core.clock import to_iso
+from greenroom_core.trace import Entry
+
+
+async def close_run(store: Store, home: Home, run: str, entries: Sequence[Entry]) -> None:
+    """Cut short at any point, it can be done again and gives the same receipt."""
+    stored = await store.run(run)
+    if stored is not None and stored.receipt is None:
+        judgement = await asyncio.to_thread(judge, entries)
+        receipt = await asyncio.to_thread(_write_receipt, home, run, entries, judgement)
+        await store.set_cases(run, judgement.keys)
+        await store.set_verdict(run, judgement.verdict)
+        await store.add_receipt(receipt)
+    await store.close_run(run)
+
+
+def _write_receipt(home: Home, run: str, entries: Sequence[Entry], judgement: Judgement) -> Receipt:
+    created = to_iso(entries[-1].wall)
+    with ReceiptFolder(home.receipts / receipt_id(created, [run])) as folder:
+        receipt = build_receipt(
+            [judged_run(run, entries, judgement, folder.add_trace(run, entries, judgement.keys))],
+            created=created,
+            version=version("greenroom"),
+            api_versions={service: twin.api_version for service, twin in installed_twins().items()},
+            scenarios=1,
+        )
+        folder.publish(receipt)
+    return receipt

@@ -1,0 +1,102 @@
+"""Starting the service's listeners, and stopping them in order."""
+
+import socket
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+
+from greenroom.errors import InputError
+from greenroom.service.api import control_listener
+from greenroom.service.default import DefaultWorld
+from greenroom.service.instance import Instance, Notice, control_token, real_port
+from greenroom.service.options import Options
+from greenroom.service.ownership import Ownership, orphans
+from greenroom.service.reach import Reach
+from greenroom.service.service import Service
+from greenroom.service.worlds import Ground
+from greenroom.store import Home, open_store
+from greenroom.twins import installed_twins
+from greenroom_core.wire import is_minted
+from greenroom_relay.guards import Hosts, origin_of, split_authority
+from greenroom_relay.relay import Relay, Sharing
+
+
+@dataclass(frozen=True)
+class Ready:
+    """`run` and `env` are the default world's. `superseded` is an earlier one, which had another seed."""
+
+    url: str
+    token: str
+    run: str
+    env: dict[str, str]
+    resumed: int
+    superseded: str | None
+
+
+@asynccontextmanager
+async def serving(home: Home, options: Options) -> AsyncIterator[Ready]:
+    """Raises InputError if the service cannot start."""
+    hosts = _own_hosts(options)
+    secret = home.prepare()
+    token = _token(options.token, secret)
+    async with AsyncExitStack() as stack:
+        store = await open_store(home)
+        stack.push_async_callback(store.close)
+        inherited = await orphans(store, home, secret, options.relay_port)
+        former = [real_port(orphan.lease.instance) for orphan in inherited[-1:]]
+        http = stack.enter_context(_bind(options.host, options.relay_port, "--relay-port", *former))
+        smtp = stack.enter_context(_bind(options.host, options.smtp_port, "--smtp-port"))
+        control = stack.enter_context(_bind(options.host, options.port, "--port"))
+        reach = Reach(options.webhook_hosts, hosts, _port(control), (_port(http), _port(smtp)))
+        default = DefaultWorld(options.seed, options.webhooks, reach)
+        instance = Instance(home, secret, _port(http))
+        stack.enter_context(instance.alive())
+        sharing = Sharing(http, smtp, options.public_name, hosts, reach.allows, installed_twins())
+        relay = await stack.enter_async_context(Relay(sharing=sharing))
+        ownership = Ownership(store, secret, instance.name, options.relay_port)
+        service = Service(Ground(home, secret, store, relay, reach, ownership), default, options.max_worlds)
+        listening = await stack.enter_async_context(AsyncExitStack())  # it answers until the service has stopped
+        stack.push_async_callback(service.stop)
+        world = await service.start(inherited)
+        await listening.enter_async_context(control_listener(service, control, hosts, token))
+        url = origin_of(options.local_name, _port(control))
+        instance.announce(Notice(url, token))
+        resumed = sum(orphan.run.id in service.worlds.open for orphan in inherited)
+        yield Ready(url, token, world.id, world.env, resumed, default.superseded)
+
+
+def _own_hosts(options: Options) -> Hosts:
+    for flag, names in (("--advertise", [options.public_name]), ("--allowed-host", options.allowed_hosts)):
+        for name in names:
+            parts = split_authority(name)
+            if parts is None or parts[1] is not None:
+                raise InputError(f"{flag}: {name!r} is not a host. Write a name or an address alone, with no port.")
+    return Hosts(options.own_names)
+
+
+def _token(given: str | None, secret: bytes) -> str:
+    made = control_token(secret)
+    if given is None or given == made:
+        return made
+    if not (given.isascii() and given.isprintable()) or " " in given or not given:
+        raise InputError("--token: a token is ASCII letters, digits and punctuation, with no space.")
+    if is_minted(given) and not given.startswith("grc_"):
+        raise InputError("--token: this is a credential that apps are given. The control API needs a token of its own.")
+    return given
+
+
+def _bind(host: str, port: int, flag: str, former: int | None = None) -> socket.socket:
+    """Where any port will do, the `former` one keeps the wiring of resumed worlds true."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    if former and not port:
+        with suppress(OSError):
+            return socket.create_server((host, former), family=family, backlog=1024)
+    try:
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (while")[0]
+        raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Change --host, or {flag}.") from error
+
+
+def _port(listener: socket.socket) -> int:
+    return int(listener.getsockname()[1])

@@ -1,0 +1,56 @@
+"""Keeping web pages away from a listener that outlasts a run: the `Host` allow-list and the `Origin` check."""
+
+import re
+from collections.abc import Iterable
+from ipaddress import ip_address
+
+from aiohttp import hdrs, web
+
+_AUTHORITY = re.compile(r"(?:\[(?P<ipv6>[0-9a-f:.]+)\]|(?P<name>[0-9a-z_][0-9a-z_.-]*))(?::(?P<port>[0-9]{1,5}))?")
+
+
+def split_authority(text: str) -> tuple[str, int | None] | None:
+    """The host, in lower case, and the port of `host`, `host:port` or an IPv6 address. None for anything else."""
+    bare_ipv6 = text.count(":") > 1 and not text.startswith("[")
+    parts = _AUTHORITY.fullmatch((f"[{text}]" if bare_ipv6 else text).lower()) if text.isascii() else None
+    if parts is None:
+        return None
+    try:
+        host = parts["name"] or ip_address(parts["ipv6"]).compressed
+    except ValueError:
+        return None
+    port = None if parts["port"] is None else int(parts["port"])
+    return (host, port) if port is None or 0 < port < 2**16 else None
+
+
+def is_loopback(host: str) -> bool:
+    """By its spelling alone. No name is looked up, since the answer could change."""
+    try:
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def origin_of(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host and not host.startswith("[") else f"http://{host}:{port}"
+
+
+class Hosts:
+    """The names that a service answers to: loopback, and those given."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = {parts[0] for name in names if (parts := split_authority(name))}
+
+    def __contains__(self, host: str) -> bool:
+        return host in self._names or is_loopback(host)
+
+    def refusal(self, request: web.BaseRequest) -> str | None:
+        """A page can point a name of its own at this machine, or post to it across sites. Both show in the headers."""
+        host = request.headers.get(hdrs.HOST, "")
+        parts = split_authority(host)
+        if parts is None or parts[0] not in self:
+            return f"The Host {host[:100]!a} is not allowed. The operator adds it with --allowed-host."
+        own = (f"http://{host}".lower(), f"https://{host}".lower())
+        if any(origin.lower() not in own for origin in request.headers.getall(hdrs.ORIGIN, ())):
+            return "A request from a page of another origin is refused."
+        return None
