@@ -49,6 +49,10 @@ def test_the_timeline_has_a_heading_for_each_run_and_a_line_for_each_entry(mixed
     [
         (["--service", "strip"], "Did you mean 'stripe'?"),
         (["--kind", "effects"], "Did you mean 'effect'?"),
+        (["--effect", "refund"], "Did you mean 'refund."),
+        (["--since", "noon"], "such as 30m, 2h or 7d"),
+        (["--limit", "0"], "whole number from 1"),
+        (["--after", "7"], "not a cursor"),
         (["--key", "\udcff"], "not valid UTF-8"),
         ([""], "There is no run ''."),
     ],
@@ -84,3 +88,32 @@ def test_without_a_store_it_says_so_and_makes_none(tmp_path):
     result = greenroom(tmp_path, "trace")
     assert (result.status, list(tmp_path.iterdir())) == (2, [])
     assert "No runs are stored in .greenroom" in result.err
+
+
+def test_effects_and_records_are_found_by_family_name_or_id(mixed):
+    everything = greenroom(mixed.folder, "trace", "--json").lines
+    refunds = [line for line in everything if line["kind"] == "effect" and line["data"]["name"] == "refund.issued"]
+    assert greenroom(mixed.folder, "trace", "--effect", "money.out", "--json").lines == refunds != []
+    record = refunds[0]["data"]["record"]
+    expected = [line for line in everything if line["data"].get("record") == record]
+    assert {line["kind"] for line in expected} == {"change", "effect"}
+    for name in (record, refunds[0]["data"]["id"]):
+        assert greenroom(mixed.folder, "trace", "--record", name, "--json").lines == expected
+
+
+def test_a_time_as_it_is_printed_splits_the_entries_in_two(mixed):
+    everything = greenroom(mixed.folder, "trace", "--json").lines
+    middle = sorted(line["wall"] for line in everything)[len(everything) // 2]
+    later, earlier = (greenroom(mixed.folder, "trace", flag, middle, "--json").lines for flag in ("--since", "--until"))
+    assert later == [line for line in everything if line["wall"] >= middle]
+    assert earlier == [line for line in everything if line["wall"] < middle] != []
+    assert greenroom(mixed.folder, "trace", "--since", "1d", "--json").lines == everything
+
+
+def test_a_limit_says_how_to_go_on(mixed, monkeypatch):
+    monkeypatch.setattr("greenroom.cli.trace._PAGE", 7)
+    results = [greenroom(mixed.folder, "trace", "--limit", 10, "--json")]
+    while results[-1].err:
+        assert len(results[-1].lines) == 10
+        results.append(greenroom(mixed.folder, "trace", "--limit", 10, "--json", *results[-1].err.split()[-2:]))
+    assert [line for result in results for line in result.lines] == greenroom(mixed.folder, "trace", "--json").lines

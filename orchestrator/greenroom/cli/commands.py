@@ -177,6 +177,34 @@ def env(
 
 
 @app.command()
+def case(
+    key: Annotated[str, typer.Argument(metavar="KEY", help="The case's business key.")],
+    run: Annotated[
+        str | None, typer.Option(metavar="R", help="Only this run: its id, or its first characters.")
+    ] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print a JSON list, with a summary for each run.")] = False,
+) -> int:
+    """Sum up a case in each run: ticket, approval, money, subscription, mail and checkpoints."""
+    from greenroom.cli.case import print_case
+
+    return print_case(key, run=run, json=json)
+
+
+@app.command()
+def prune(
+    older_than: Annotated[
+        str | None, typer.Option(metavar="T", help="Only runs with no entry for this long, as in 30d, or since a date.")
+    ] = None,
+    keep: Annotated[int | None, typer.Option(min=0, metavar="N", help="Spare the newest N runs.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List what would go, and remove nothing.")] = False,
+) -> int:
+    """Remove old runs, with the receipts and seeds that only they have. A run that is being served stays."""
+    from greenroom.cli.prune import prune_runs
+
+    return prune_runs(older_than=older_than, keep=keep, dry_run=dry_run)
+
+
+@app.command()
 def verify(
     receipt: Annotated[Path, typer.Argument(metavar="RECEIPT", help="A receipt's folder, or its receipt.json.")],
     json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,

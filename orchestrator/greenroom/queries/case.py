@@ -76,7 +76,7 @@ def _summary(key: str, run: Run, rows: list[Row], doubtful: list[Row]) -> Json:
 def _effect(row: Row) -> Json:
     data = row.entry.data
     basis = "mailbox" if data.get("service") == "mailbox" else "twin"
-    return _fact(row, basis, ("name", "service", "record", "by", *EFFECTS.get(data["name"], ())))
+    return _fact(row, basis, ("name", "service", "id", "record", "by", *EFFECTS.get(data["name"], ())))
 
 
 def _fact(row: Row, basis: str, names: Iterable[str]) -> Json:

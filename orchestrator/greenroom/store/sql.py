@@ -18,6 +18,7 @@ from greenroom_core.trace import Entry
 _RUN = "id, scenario, workflow, workflow_version, started, verdict, receipt"
 _LEASE = "lease_home, lease_instance, lease_port, lease_until"
 _NO_LEASE = (None, None, None, None)
+_HELD_BY = "lease_instance || '' = ?"  # as an expression, so that the run is found by its id
 _NOT_HELD = "(lease_until IS NULL OR lease_until <= ?)"
 
 
@@ -50,7 +51,7 @@ class SqlStore:
 
     async def append_open(self, instance: str, batches: Mapping[str, Sequence[Entry]]) -> set[str]:
         async def work(session: Session) -> set[str]:
-            held = await lock_runs(session, f"id IN ({_marks(ids)}) AND lease_instance || '' = ?", *ids, instance)
+            held = await lock_runs(session, f"id IN ({_marks(ids)}) AND {_HELD_BY}", *ids, instance)
             await add_entries(session, [(tail, batches[tail.id]) for tail in held])
             return set(ids) - {tail.id for tail in held}
 
@@ -66,8 +67,13 @@ class SqlStore:
         return await self._database.read(work)
 
     async def take_over(self, run: str, instance: str, lease: Lease) -> bool:
-        sql = f"UPDATE runs SET ({_LEASE}) = (?, ?, ?, ?) WHERE id = ? AND lease_instance = ? RETURNING 1"
-        return bool(await self._write(sql, *astuple(lease), run, instance))
+        async def work(session: Session) -> bool:
+            held = await lock_runs(session, f"id = ? AND {_HELD_BY}", run, instance)
+            if held:
+                await session.run(f"UPDATE runs SET ({_LEASE}) = (?, ?, ?, ?) WHERE id = ?", *astuple(lease), run)
+            return bool(held)
+
+        return await self._database.write(work)
 
     async def renew(self, instance: str, until: float) -> None:
         async def work(session: Session) -> None:
@@ -77,7 +83,8 @@ class SqlStore:
         await self._database.write(work)
 
     async def close_run(self, run: str) -> None:
-        await self._write(f"UPDATE runs SET ({_LEASE}, setup) = (NULL, NULL, NULL, NULL, NULL) WHERE id = ?", run)
+        sql = f"UPDATE runs SET ({_LEASE}, setup) = (NULL, NULL, NULL, NULL, NULL) WHERE id = ?"
+        await self._database.write(lambda session: session.run(sql, run))
 
     async def set_cases(self, run: str, cases: Sequence[Attribution]) -> None:
         async def work(session: Session) -> None:
@@ -141,8 +148,13 @@ class SqlStore:
         return await self._database.read(lambda session: search(session, query, place, limit))
 
     async def delete_run(self, run: str, *, unless_held_at: float | None = None) -> bool:
-        sql = f"DELETE FROM runs WHERE id = ? AND {_NOT_HELD} RETURNING 1"
-        return is_text(run) and bool(await self._write(sql, run, _or_never(unless_held_at)))
+        async def work(session: Session) -> bool:
+            free = await lock_runs(session, f"id = ? AND {_NOT_HELD}", run, _or_never(unless_held_at))
+            if free:
+                await session.run("DELETE FROM runs WHERE id = ?", run)
+            return bool(free)
+
+        return is_text(run) and await self._database.write(work)
 
     async def old_runs(self, *, before: float | None, keep: int, now: float) -> list[Run]:
         condition = f"""
@@ -159,8 +171,10 @@ class SqlStore:
         async def work(session: Session) -> int:
             sql = "DELETE FROM receipts WHERE id = ? AND NOT EXISTS (SELECT 1 FROM runs WHERE receipt = receipts.id)"
             await session.many(sql, [(id,) for id in receipts])
-            sql = "DELETE FROM seeds WHERE NOT EXISTS (SELECT 1 FROM runs WHERE seed = seeds.sha256) RETURNING 1"
-            return len(await session.run(sql))
+            sql = "SELECT sha256 FROM seeds WHERE NOT EXISTS (SELECT 1 FROM runs WHERE seed = seeds.sha256)"
+            unused = [tuple(row) for row in await session.run(sql)]
+            await session.many("DELETE FROM seeds WHERE sha256 = ?", unused)
+            return len(unused)
 
         return await self._database.write(work)
 
@@ -175,9 +189,6 @@ class SqlStore:
 
     async def _read(self, sql: str, *values: object) -> Sequence[Any]:
         return await self._database.read(lambda session: session.run(sql, *values))
-
-    async def _write(self, sql: str, *values: object) -> Sequence[Any]:
-        return await self._database.write(lambda session: session.run(sql, *values))
 
 
 def _run(row: Any) -> Run:
