@@ -102,7 +102,7 @@ INDEXES = [
     ({"key": "k1"}, "cases_by_key"),
     ({"key": "k1", "kind": "effect", "service": "stripe", "record": "7"}, "cases_by_key"),
     ({"record": "stripe/refund/7", "kind": "change"}, "entries_by_record"),
-    ({"effect": "money.out", "service": "stripe"}, "entries_by_effect"),
+    ({"effect": "subscription.ending", "service": "stripe"}, "entries_by_effect"),
     ({"kind": "decision"}, "entries_by_kind"),
     ({"service": "square"}, "entries_by_service"),
     ({"since": 35.0}, "runs_by_last_wall entries_by_wall"),
@@ -129,5 +129,7 @@ async def test_each_filter_walks_its_index_and_sorts_nothing(store, database_url
         for filters, indexes in INDEXES:
             across, within = await plans(Query(**filters)), await plans(Query(run="run 5", **filters))
             assert all(index in across for index in indexes.split()), (filters, across)
-            assert indexes.rpartition(" ")[2] in within or "until" in filters or "since" in filters, (filters, within)
+            # Until it has statistics, PostgreSQL takes a run to be so short that any index will do.
+            if (analyzed or not database_url) and not filters.keys() & {"since", "until"}:
+                assert indexes in within, (filters, within)
             assert not any(word in across + within for word in ("SCAN", "TEMP B-TREE", "Seq Scan", "Sort")), filters

@@ -99,8 +99,9 @@ def _select(query: Query, equal: dict[str, str], span: _Span, limit: int) -> tup
     after_seq = -1 if query.after_seq is None else min(query.after_seq, MAX_SEQ)
     conditions: dict[str, tuple[object, ...]]
     if span.first == span.last:
-        place = f"{lead}.run = ? AND {lead}.seq > ? AND {lead}.seq <= ?"
-        conditions = {place: (span.first, max(span.start, after_seq), span.end)}
+        conditions = {f"{lead}.run = ? AND {lead}.seq > ?": (span.first, max(span.start, after_seq))}
+        if span.end != MAX_SEQ:  # a bound that leaves out nothing would mislead the planner
+            conditions[f"{lead}.seq <= ?"] = (span.end,)
     else:
         place = f"({lead}.run, {lead}.seq) > (?, ?) AND {lead}.run <= ? AND {lead}.seq + 0 > ?"
         conditions = {place: (span.first, span.start, span.last, after_seq)}
