@@ -164,6 +164,10 @@ class Fidelity:
         """The requests that remove what this call made in a real account. Later calls are undone first."""
         return ()
 
+    def undo_next(self, ask: Ask, answer: Answer) -> Sequence[Ask]:
+        """What follows a request of `undo`, such as a read of the object's state."""
+        return ()
+
     def undone(self, answer: Answer) -> bool:
         """Whether this answer to a request of `undo` means that the object is gone."""
         return self.error(answer) is None or answer.status == 404

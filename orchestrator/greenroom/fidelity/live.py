@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from greenroom.errors import InputError
 from greenroom.fidelity.client import Client, NoAnswer, connect
 from greenroom.fidelity.probes import Probe
-from greenroom.fidelity.probing import Probed, converse
+from greenroom.fidelity.probing import NOT_IMPLEMENTED, Probed, converse
 from greenroom.fidelity.subject import Subject
 from greenroom.fidelity.values import written
 from greenroom_core.errors import Invalid
@@ -50,7 +50,7 @@ def open_account(subject: Subject, base_url: str | None) -> Account:
         raise InputError(f"{refusal.message} Nothing was sent.") from None
     if base_url is not None:
         account = replace(account, base_url=base_url, handouts=())
-    if not _is_safe(account.base_url):
+    if not is_safe_origin(account.base_url):
         raise InputError(
             "The base URL must be https://HOST, or http:// on a loopback address, with no user, path or query. "
             "Nothing was sent."
@@ -58,7 +58,8 @@ def open_account(subject: Subject, base_url: str | None) -> Account:
     return account
 
 
-def _is_safe(url: str) -> bool:
+def is_safe_origin(url: str) -> bool:
+    """Whether a credential may go there: it is a bare origin, with TLS or on this machine."""
     with suppress(ValueError):
         parts = urlsplit(url)
         if not parts.hostname or "@" in parts.netloc or parts.path.strip("/") or "?" in url or "#" in url:
@@ -94,27 +95,35 @@ class _Visit:
 
     async def clean_up(self) -> None:
         while self._to_undo:
-            ask = self._to_undo.pop()
-            try:
-                answer = await self._patiently(ask, lambda ask=ask: self._client.send(ask))  # type: ignore[misc]
-                problem = f"{ask.method} {ask.path} got {answer.status}: {written(answer.body)}"
-                if self._vendor.undone(answer):
-                    self._run.removed += 1
-                    continue
-            except Unreachable as error:
-                problem = str(error)
-            self._run.left_behind.append(self.scrub(problem))
+            if problem := await self._undo(self._to_undo.pop()):
+                self._run.left_behind.append(self.scrub(problem))
+
+    async def _undo(self, ask: Ask) -> str | None:
+        try:
+            answer = await self._patiently(ask, lambda: self._client.send(ask))
+        except Unreachable as error:
+            return str(error)
+        if not self._vendor.undone(answer):
+            return f"{ask.method} {ask.path} got {answer.status}: {written(answer.body)}"
+        self._to_undo += reversed(self._vendor.undo_next(ask, answer))
+        self._run.removed += ask.method != "GET" and self._vendor.error(answer) is None
+        return None
 
     async def _noting(self, ask: Ask) -> Answer:
         try:
             answer = await self._client.send(ask)
         except NoAnswer:
-            if ask.method != "GET":
-                self._run.left_behind.append(self.scrub(f"Whatever {ask.method} {ask.path} made: it got no answer."))
+            self._doubt(ask, "no answer")
             raise
+        if answer.status >= 500 and answer.status != NOT_IMPLEMENTED:
+            self._doubt(ask, str(answer.status))
         # A replayed answer names the same object again.
         self._to_undo += [undo for undo in reversed(self._vendor.undo(ask, answer)) if undo not in self._to_undo]
         return answer
+
+    def _doubt(self, ask: Ask, got: str) -> None:
+        if ask.method != "GET":
+            self._run.left_behind.append(self.scrub(f"Whatever {ask.method} {ask.path} made: it got {got}."))
 
     async def _patiently(self, ask: Ask, attempt: Callable[[], Awaitable[Answer]]) -> Answer:
         for tried in range(1, TRIES + 1):

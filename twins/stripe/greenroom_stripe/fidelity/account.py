@@ -10,11 +10,12 @@ from greenroom_stripe.fidelity import shapes
 VARIABLE = "STRIPE_API_KEY"
 BASE_URL = "https://api.stripe.com"
 
-_ARCHIVE = [("active", "false")]
+# Deleting a customer also ends its subscriptions. Prices, and products that have one, can only be archived.
 _DELETED = ("customers", "coupons", "webhook_endpoints", "test_helpers/test_clocks")
-# Deleting a customer also ends its subscriptions and pending items. A product with prices can only be archived.
-_ENDED = {"payment_intents": "cancel", "setup_intents": "cancel", "checkout/sessions": "expire"}
-_ALREADY_ENDED = ("payment_intent_unexpected_state", "setup_intent_unexpected_state")
+_ARCHIVED = ("products", "prices")
+_BY_STATE = ("payment_intents", "setup_intents", "checkout/sessions", "invoices", "invoiceitems")
+_ENDING = {"payment_intent": "cancel", "setup_intent": "cancel", "checkout.session": "expire", "invoice": "void"}
+_FINAL = ("succeeded", "canceled", "complete", "expired", "paid", "void", "uncollectible")
 
 
 def from_environment(environment: Mapping[str, str]) -> Account:
@@ -37,12 +38,17 @@ def undo(ask: Ask, answer: Answer) -> Sequence[Ask]:
     path = f"{ask.path}/{id}"
     if collection in _DELETED:
         return [Ask("DELETE", path)]
-    if collection in ("products", "prices"):
-        return [Ask("POST", path, form=_ARCHIVE)]
-    if collection in _ENDED and made.get("status") != "succeeded":
-        return [Ask("POST", f"{path}/{_ENDED[collection]}", form=[])]
-    return ()
+    if collection in _ARCHIVED:
+        return [Ask("POST", path, form=[("active", "false")])]
+    return [Ask("GET", path)] if collection in _BY_STATE else ()
 
 
-def undone(answer: Answer) -> bool:
-    return answer.status in (200, 404) or shapes.error(answer).get("code") in _ALREADY_ENDED
+def undo_next(ask: Ask, answer: Answer) -> Sequence[Ask]:
+    """How an object is ended depends on the state that its probe left it in."""
+    found = answer.body
+    if ask.method != "GET" or answer.status != 200 or not isinstance(found, dict) or found.get("status") in _FINAL:
+        return ()
+    if found.get("status") == "draft" or (found.get("object") == "invoiceitem" and not found.get("invoice")):
+        return [Ask("DELETE", ask.path)]
+    ending = _ENDING.get(str(found.get("object")))
+    return [Ask("POST", f"{ask.path}/{ending}", form=[])] if ending else ()

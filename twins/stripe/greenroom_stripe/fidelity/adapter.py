@@ -1,5 +1,6 @@
 """Stripe's ids, times and errors, for a replay; and its keys and clean-up, for a run against a real account."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -26,9 +27,16 @@ class StripeFidelity(Fidelity):
     folder = Path(__file__).parent
     encoding = "form"
 
+    def __init__(self) -> None:
+        self._began: dict[str, float] = {}
+
     def stories(self, recording: Sequence[Recorded]) -> Iterator[Story]:
-        stock = Stock([call for call in recording if self.unsupported(call) is None], recording)
-        return (stock.supply(story) for story in super().stories(recording))
+        stock = Stock(sorted(recording, key=lambda call: self.unsupported(call) is None))
+        for story in super().stories(recording):
+            played = [call for call in story.calls if self.unsupported(call) is None]
+            writes = (self.moment(call, None) for call in played if call.ask.method == "POST")
+            began = self._began[story.calls[0].cassette] = next(filter(None, writes), math.inf)
+            yield replace(story, setup=stock.setup(played, began))
 
     def unsupported(self, call: Recorded) -> str | None:
         ask, version = call.ask, _version(call)
@@ -54,21 +62,25 @@ class StripeFidelity(Fidelity):
         return shapes.id_kind(field, value) if isinstance(value, str) else None
 
     def needs(self, call: Recorded, named: Sequence[Id]) -> Iterable[Id]:
-        """All that it names, but for what Stripe did not find either; and all that a list or a search found."""
+        """What it names, but for what Stripe did not find either; and what a list holds from before the cassette."""
         if call.answer.status == 401:
             return ()
-        error = shapes.error(call.answer)
-        missing = str(error.get("message")) if error.get("code") == "resource_missing" else ""
-        return [id for id in named if id[1] not in missing]
+        body, began = call.answer.body, self._began[call.cassette] - shapes.LONGEST_CALL
+        listed = body["data"] if isinstance(body, dict) and isinstance(body.get("data"), list) else []
+        older = [shapes.id_of(item) for item in listed if (shapes.created(item) or math.inf) < began]
+        found = [(kind, id) for id in older if id and (kind := shapes.id_kind("id", id))]
+        return [id for id in named if not shapes.was_missing(call.answer, id[1])] + found
 
     def moment(self, call: Recorded, before: float | None) -> float | None:
-        """Stripe's recordings keep no Date header, so the answer's own times have to do."""
+        """Without a Date header, the answer's own times have to do. A test clock's and a preview's are not real."""
+        shown = list(shapes.objects(call.answer.body))
+        real = not any(each.get("test_clock") or each["id"].startswith("upcoming_") for each in shown)
         times = [
             value
-            for each in shapes.objects(call.answer.body)
-            if each["object"] not in shapes.CATALOGUE or (call.ask.method == "POST" and each is call.answer.body)
+            for each in shown
+            if each["object"] not in shapes.CATALOGUE or call.ask.path == f"/v1/{each['object']}s"
             for key, value in [*each.items(), *shapes.part(each, "status_transitions").items()]
-            if key in _PAST and type(value) is int
+            if real and key in _PAST and type(value) is int
         ]
         return super().moment(call, before) or max(times, default=None)
 
@@ -88,8 +100,8 @@ class StripeFidelity(Fidelity):
     def undo(self, ask: Ask, answer: Answer) -> Sequence[Ask]:
         return account.undo(ask, answer)
 
-    def undone(self, answer: Answer) -> bool:
-        return account.undone(answer)
+    def undo_next(self, ask: Ask, answer: Answer) -> Sequence[Ask]:
+        return account.undo_next(ask, answer)
 
 
 def _version(call: Recorded) -> str:

@@ -1,1 +1,40 @@
+volatile:
+  - why: Random, or made from a random value.
+    field:
+      - customer.invoice_prefix
+      - invoice.number
+      - credit_note.number
+      - "*.client_secret"
+      - "*.fingerprint"
+      - charge.outcome.risk_score
+      - charge.payment_method_details.card.authorization_code
+      - charge.payment_method_details.card.network_transaction_id
+  - why: A signed link to a page of Stripe's.
+    field:
+      - charge.receipt_url
+      - invoice.hosted_invoice_url
+      - invoice.invoice_pdf
+      - credit_note.pdf
+      - checkout.session.url
+      - billing_portal.session.url
+      - error.request_log_url
+
+account:
+  - why: The account's name, branding and payout schedule.
+    field:
+      - invoice.account_name
+      - charge.calculated_statement_descriptor
+      - checkout.session.branding_settings
+      - balance_transaction.available_on
+  - why: The payment methods that the account has turned on.
+    field:
+      - "*.payment_method_configuration_details"
+      - payment_intent.payment_method_types
+      - setup_intent.payment_method_types
+      - checkout.session.payment_method_types
+      - "*.payment_method_options.acss_debit"
+      - "*.payment_method_options.us_bank_account"
+  - why: How often the account had used the coupon before.
+    field: coupon.times_redeemed
+
 gaps: []

@@ -7,6 +7,8 @@ from typing import Any
 from greenroom_core.fidelity import Answer, Ask
 
 CATALOGUE = ("product", "price", "plan", "coupon")
+LONGEST_CALL = 10
+"""Seconds. What was created longer than this before a cassette's first answer is older than the cassette."""
 STOCK = "stock"
 """The kind of a product's, price's or coupon's id, which may be any text."""
 
@@ -41,6 +43,16 @@ def part(value: Any, key: str) -> Mapping[str, Any]:
 
 def error(answer: Answer) -> Mapping[str, Any]:
     return part(answer.body, "error")
+
+
+def was_missing(answer: Answer, id: str) -> bool:
+    """Whether Stripe said that it has no such object."""
+    return error(answer).get("code") == "resource_missing" and id in str(error(answer).get("message"))
+
+
+def created(value: Any) -> int | None:
+    moment = value.get("created") if isinstance(value, dict) else None
+    return moment if type(moment) is int else None
 
 
 def id_of(value: Any) -> str | None:
