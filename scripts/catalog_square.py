@@ -1,4 +1,4 @@
-"""Write the Square twin's catalog.json: every route of Square's with the names of its parameters.
+"""Write the Square twin's catalog.json (every route, with its parameters' names) and event_types.txt beside it.
 
 Usage: python scripts/catalog_square.py SPEC
 
@@ -45,6 +45,14 @@ def sdk_routes(package: Path) -> Found:
                 yield f"{ast.literal_eval(keywords['method'])} /{path}", names
 
 
+def event_types(spec: dict[str, Any]) -> list[str]:
+    """The description names an event's type only in its example."""
+    examples = (
+        schema.get("example", {}) for name, schema in spec["components"]["schemas"].items() if name.endswith("Event")
+    )
+    return sorted({example["type"] for example in examples if "event_id" in example and "type" in example})
+
+
 def render(routes: Found) -> str:
     """One route a line. Where two templates differ only in the names of their variables, the first stands."""
     merged: dict[str, tuple[str, set[str]]] = {}
@@ -68,6 +76,7 @@ def main() -> None:
     except (OSError, ValueError) as error:
         parser.error(f"cannot read {args.spec}: {error}")
     args.out.write_text(render(chain(spec_routes(spec), sdk_routes(Path(sdk.origin).parent))), encoding="utf-8")
+    args.out.with_name("event_types.txt").write_text("\n".join(event_types(spec)) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 import httpx
 import pytest
 
-from tests.twins.square.seller import SEED, Seller
+from tests.twins.square.seller import CLUB, SEED, Seller
+from tests.twins.square.spec import ROUTES, answer_problems
 
 
 @pytest.fixture(scope="session")
@@ -12,10 +13,31 @@ def square_http():
 
 
 @pytest.fixture
-def open_seller(serve, square_http):
-    return lambda seed=SEED, **options: Seller(serve({"square": seed}, **options), square_http)
+def open_seller(serve, square_http, request):
+    """Afterwards it holds every answer to the spec, and the test to the routes that it says it `covers`."""
+    sellers, reached = [], set()
+
+    def note(response):
+        if response.status_code == 200 and "X-Fern-SDK-Name" in response.request.headers:
+            reached.add(str(ROUTES.match(response.request.method, response.request.url.path)[0]))
+
+    def open_seller(seed=SEED, lag=None, **options):
+        sellers.append(Seller(serve({"square": seed, "lag": lag or {}}, **options), square_http))
+        return sellers[-1]
+
+    square_http.event_hooks = {"response": [note]}
+    yield open_seller
+    for seller in sellers:
+        assert seller.world.halted() is None
+        assert [problem for call in seller.world.entries("call") for problem in answer_problems(call.data)] == []
+    assert {route for mark in request.node.iter_markers("covers") for route in mark.args} <= reached
 
 
 @pytest.fixture
 def seller(open_seller):
     return open_seller()
+
+
+@pytest.fixture
+def club(open_seller):
+    return open_seller(CLUB)

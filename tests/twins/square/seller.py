@@ -1,6 +1,7 @@
 """A seller who talks to the twin through Square's own SDK."""
 
 import itertools
+import json
 from contextlib import contextmanager
 
 import pytest
@@ -19,6 +20,30 @@ SEED = {
 
 def usd(amount):
     return {"amount": amount, "currency": "USD"}
+
+
+def phase(amount, cadence="MONTHLY", **more):
+    return {"cadence": cadence, "pricing": {"type": "STATIC", "price_money": usd(amount)}} | more
+
+
+def variation(id, *phases, **more):
+    data = {"name": id.title(), "phases": list(phases)} | more
+    return {"type": "SUBSCRIPTION_PLAN_VARIATION", "id": id, "subscription_plan_variation_data": data}
+
+
+def plan(id, *variations):
+    data = {"name": id.title(), "subscription_plan_variations": list(variations)}
+    return {"type": "SUBSCRIPTION_PLAN", "id": id, "subscription_plan_data": data}
+
+
+def line(amount, quantity="1", **more):
+    return {"name": "Tea", "quantity": quantity, "base_price_money": usd(amount)} | more
+
+
+CLUB = SEED | {"catalog": [plan("CLUB", variation("MONTHLY", phase(3100)), variation("WEEKLY", phase(700, "WEEKLY")))]}
+
+covers = pytest.mark.covers
+"""Names the routes whose results a test checks. The test fails unless an SDK got a 200 from each."""
 
 
 def ids(records):
@@ -73,6 +98,32 @@ class Seller:
 
     def fund(self, card, amount, type="ACTIVATE", **details):
         return self.activity(card, type, amount, **{"buyer_payment_instrument_ids": ["cash"]} | details)
+
+    def order(self, *lines, **fields):
+        order = {"location_id": "LMAIN", "line_items": list(lines) or [line(1000)]} | fields
+        return self.api.orders.create(order=order).order
+
+    def subscribe(self, plan="MONTHLY", **params):
+        defaults = {"location_id": "LMAIN", "customer_id": "ANA", "card_id": "ccof:ANA", "plan_variation_id": plan}
+        return self.api.subscriptions.create(**defaults | params).subscription
+
+    def invoice(self, *requests, **fields):
+        """A draft for a new order of 1000."""
+        invoice = {
+            "order_id": fields.get("order_id") or self.order().id,
+            "primary_recipient": {"customer_id": "ANA"},
+            "payment_requests": list(requests) or [{"request_type": "BALANCE", "due_date": "2026-12-01"}],
+            "delivery_method": "EMAIL",
+            "accepted_payment_methods": {"card": True},
+        }
+        return self.api.invoices.create(invoice=invoice | fields).invoice
+
+    def happened(self, prefix=""):
+        return [effect["name"] for effect in self.world.effects() if effect["name"].startswith(prefix)]
+
+    def events(self):
+        self.world.drain()
+        return [json.loads(received.body) for received in self.world.inbox.take_all()]
 
     def standing(self, card):
         card = self.api.gift_cards.get(card).gift_card

@@ -13,6 +13,7 @@ def test_a_card_payment_completes_at_once(seller):
     assert {"name": "charge.made", "customer": "ANA", "amount": 1150, "currency": "usd"}.items() <= effect.items()
     assert seller.links(effect["record"]) == {
         "role": "case",
+        "records": [f"square/order/{payment.order_id}"],
         "parties": ["square/customer/ANA"],
         "carries": ["order-1"],
     }

@@ -52,7 +52,7 @@ def test_payment_and_refund_events(seller):
         seller.refund(payment.id, 5000)
     seller.refund(payment.id, 100)
     seller.world.advance(5)
-    sent = events(seller)
+    sent = [event for event in events(seller) if not event["type"].startswith("order.")]
     assert [(event["type"], event["data"]["object"][event["data"]["type"]]["status"]) for event in sent] == [
         ("payment.created", "COMPLETED"),
         ("payment.updated", "COMPLETED"),
@@ -70,7 +70,7 @@ def test_gift_card_and_customer_events(seller):
     sent = events(seller)
     assert [event["type"].removeprefix("gift_card") for event in sent] == [
         *(".created", ".updated", ".customer_linked", ".updated", ".activity.created"),
-        *("customer.updated", "customer.deleted", ".updated", ".customer_unlinked"),
+        *("customer.updated", "customer.deleted", ".updated", ".customer_unlinked", "card.disabled"),
     ]
     assert sent[2]["data"]["object"]["linked_customer_id"] == sent[8]["data"]["object"]["unlinked_customer_id"] == "ANA"
     assert sent[6]["data"]["deleted"] is True

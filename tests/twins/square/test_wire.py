@@ -99,27 +99,27 @@ def test_nulls_and_names_that_square_lacks_are_passed_over(seller):
     assert payment["status"] == "COMPLETED" and "colour" not in payment and "note" not in payment
 
 
-ORDERED = {"type": "LOAD", "location_id": "LMAIN", "load_activity_details": {"order_id": "o", "line_item_uid": "l"}}
 PRINTED = {"location_id": "LMAIN", "gift_card": {"type": "PHYSICAL", "gan": "7783320000000000"}}
 
 
 @pytest.mark.parametrize(
     ("route", "body", "named"),
     [
-        ("POST /v2/orders", {}, "POST /v2/orders"),
-        ("POST /v2/payments/cancel", {}, "POST /v2/payments/cancel"),
-        ("GET /v2/customers/groups", None, "GET /v2/customers/groups"),
+        ("POST /v2/loyalty/accounts", {}, "POST /v2/loyalty/accounts"),
+        ("POST /v2/webhooks/subscriptions/w/signature-key", {}, "signature-key"),
+        ("GET /v2/customers/segments", None, "GET /v2/customers/segments"),
         ("GET /v2/channels", None, "GET /v2/channels"),
         ("GET /v2/payments?offline_begin_time=2026-01-01", None, "parameter offline_begin_time of GET /v2/payments"),
         ("GET /v2/payments?sort_field=OFFLINE_CREATED_AT", None, "OFFLINE_CREATED_AT"),
-        ("POST /v2/payments", PAYMENT | {"order_id": "o"}, "parameter order_id of POST /v2/payments"),
+        ("POST /v2/payments", PAYMENT | {"team_member_id": "t"}, "parameter team_member_id of POST /v2/payments"),
         ("POST /v2/payments", PAYMENT | {"app_fee_allocations": []}, "parameter app_fee_allocations"),
         ("POST /v2/payments", PAYMENT | {"accept_partial_authorization": True}, "accept_partial_authorization"),
         ("POST /v2/payments", PAYMENT | {"source_id": "wnon:cash-app-ok"}, "source_id wnon:cash-app-ok"),
         ("POST /v2/refunds", PAYMENT | {"unlinked": True}, "parameter unlinked"),
-        ("POST /v2/customers/search", {"query": {"filter": {"group_ids": {"any": []}}}}, "query.filter.group_ids"),
+        ("POST /v2/customers/search", {"query": {"filter": {"segment_ids": {"any": []}}}}, "filter.segment_ids"),
         ("POST /v2/gift-cards", {"idempotency_key": "k"} | PRINTED, "PHYSICAL"),
-        ("POST /v2/gift-cards/activities", {"idempotency_key": "k", "gift_card_activity": ORDERED}, "order_id"),
+        ("POST /v2/orders", {"order": {"location_id": "LMAIN", "fulfillments": [{}]}}, "order.fulfillments"),
+        ("POST /v2/catalog/object", {"idempotency_key": "k", "object": {"type": "TAX", "id": "#t"}}, "type TAX"),
     ],
 )
 def test_what_square_has_and_the_twin_lacks_is_a_501(seller, route, body, named):

@@ -12,8 +12,8 @@ from greenroom_core.values import Whole
 from greenroom_square.kinds import CUSTOMERS
 from greenroom_square.wire.dispatch import Routes
 from greenroom_square.wire.errors import SquareError
-from greenroom_square.wire.paging import Paged, Wanted, page, within
-from greenroom_square.wire.params import Lacking, Moment, Params, SortOrder
+from greenroom_square.wire.paging import Paged, Wanted, as_searched, page, within
+from greenroom_square.wire.params import Lacking, Params, SortOrder, TimeRange
 
 SortField = Literal["DEFAULT", "CREATED_AT"]
 
@@ -25,9 +25,10 @@ class TextFilter(Params):
     fuzzy: str | None = Field(None, max_length=1000)
 
 
-class TimeRange(Params):
-    start_at: Moment | None = None
-    end_at: Moment | None = None
+class Membership(Params):
+    all: list[str] = Field(default_factory=list)
+    any: list[str] = Field(default_factory=list)
+    none: list[str] = Field(default_factory=list)
 
 
 class SourceFilter(Params):
@@ -42,7 +43,7 @@ class Filter(Params):
     created_at: TimeRange | None = None
     updated_at: TimeRange | None = None
     creation_source: SourceFilter | None = None
-    group_ids: Lacking = None
+    group_ids: Membership | None = None
     segment_ids: Lacking = None
     custom_attribute: Lacking = None
 
@@ -87,7 +88,7 @@ def _find(tx: Transaction, params: CustomerPage, query: Query) -> Record:
     def wanted(customer: Record) -> bool:
         return all(test(customer) for test in tests)
 
-    among = _indexed(tx, query.filter)
+    among = None if tx.lag.get("search") else _indexed(tx, query.filter)  # an index knows only the present
     body = page(
         tx,
         CUSTOMERS,
@@ -96,10 +97,11 @@ def _find(tx: Transaction, params: CustomerPage, query: Query) -> Record:
         descending=query.sort.order == "DESC",
         sort_key=_name if query.sort.field == "DEFAULT" else None,
         among=among,
+        lagging=True,
         cursor_when_full=isinstance(params, SearchCustomers),
     )
     if params.count:
-        body["count"] = sum(map(wanted, tx.scan(CUSTOMERS) if among is None else among))
+        body["count"] = sum(map(wanted, as_searched(tx, CUSTOMERS, tx.scan(CUSTOMERS) if among is None else among)))
     return body
 
 
@@ -116,7 +118,15 @@ def _name(customer: Record) -> str:
     return str(name or next(filter(None, others))).casefold()
 
 
-def _test(name: str, condition: TextFilter | TimeRange | SourceFilter) -> Wanted:
+def _test(name: str, condition: TextFilter | TimeRange | SourceFilter | Membership) -> Wanted:
+    if isinstance(condition, Membership):
+        every, some, none = set(condition.all), set(condition.any), set(condition.none)
+
+        def belongs(customer: Record) -> bool:
+            groups = set(customer.get(name, ()))
+            return every <= groups and not none & groups and bool(not some or some & groups)
+
+        return belongs
     if isinstance(condition, TimeRange):
         return lambda customer: within(customer[name], condition.start_at, condition.end_at)
     if isinstance(condition, SourceFilter):

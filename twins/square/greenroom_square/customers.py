@@ -10,8 +10,9 @@ from greenroom_core.ids import UPPER
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.values import Whole
+from greenroom_square import cards
 from greenroom_square.gift_cards import unlink
-from greenroom_square.kinds import CUSTOMERS, GIFT_CARDS, present, timestamp
+from greenroom_square.kinds import CARDS, CUSTOMERS, GIFT_CARDS, present, timestamp
 from greenroom_square.wire.dispatch import Routes
 from greenroom_square.wire.errors import SquareError, require
 from greenroom_square.wire.idempotency import Key
@@ -56,10 +57,7 @@ def retrieve(tx: Transaction, id: str) -> Record:
 @routes("PUT /v2/customers/{customer_id}", ProfileUpdate)
 def update(tx: Transaction, id: str, params: ProfileUpdate) -> Record:
     customer = _at_version(tx, id, params)
-    edited = _edited(customer, params)
-    if edited != customer:
-        customer = tx.put(CUSTOMERS, edited | {"updated_at": to_iso(tx.now), "version": customer["version"] + 1})
-    return {"customer": customer}
+    return {"customer": revise(tx, customer, _edited(customer, params))}
 
 
 @routes("DELETE /v2/customers/{customer_id}", Versioned)
@@ -68,6 +66,8 @@ def delete(tx: Transaction, id: str, params: Versioned) -> Record:
     tx.delete(CUSTOMERS, id)
     for card in tx.find(GIFT_CARDS, "customer", id):
         unlink(tx, card, id)
+    for card in tx.find(CARDS, "customer", id):
+        cards.disable(tx, card["id"])
     return {}
 
 
@@ -81,6 +81,13 @@ def create_customer(tx: Transaction, profile: Profile, id: str | None = None) ->
         "version": 0,
     }
     return tx.create(CUSTOMERS, _edited(blank, profile))
+
+
+def revise(tx: Transaction, customer: Record, edited: Record) -> Record:
+    """Store a customer's next version, if it differs."""
+    if edited == customer:
+        return customer
+    return tx.put(CUSTOMERS, edited | {"updated_at": to_iso(tx.now), "version": customer["version"] + 1})
 
 
 def _at_version(tx: Transaction, id: str, params: Versioned) -> Record:

@@ -1,18 +1,27 @@
-"""The movements of money in a transaction's changes."""
+"""The business facts in a transaction's changes."""
 
 from collections.abc import Iterator, Sequence
 
 from greenroom_core.effects import Effect
 from greenroom_core.records import Change, Record, View
 from greenroom_square.gift_card_ledger import ADDING
-from greenroom_square.kinds import ACTIVITIES, GIFT_CARDS, PAYMENTS, REFUNDS, details_of
+from greenroom_square.kinds import ACTIVITIES, GIFT_CARDS, INVOICES, PAYMENTS, REFUNDS, SUBSCRIPTIONS, details_of, payer
+from greenroom_square.order_totals import total
+from greenroom_square.subscription_billing import ENDED
+
+# A renewal moves these, and its invoice tells of it.
+_RENEWAL_FIELDS = {"version", "invoice_ids", "charged_through_date"}
 
 
 def effects(changes: Sequence[Change], view: View) -> Iterator[Effect]:
     cards = {change.id: change for change in changes if change.kind is GIFT_CARDS}
     for change in changes:
         if change.kind is PAYMENTS:
-            yield from _payment(change)
+            yield from _payment(change, view)
+        elif change.kind is INVOICES:
+            yield from _invoice(change)
+        elif change.kind is SUBSCRIPTIONS:
+            yield from _subscription(change)
         elif change.kind is REFUNDS:
             yield from _refund(change, view)
         elif change.kind is ACTIVITIES and change.before is None:
@@ -23,8 +32,8 @@ def _money(money: Record, customer: str | None) -> Record:
     return {"customer": customer, "amount": money["amount"], "currency": money["currency"].lower()}
 
 
-def _payment(change: Change) -> Iterator[Effect]:
-    fields = _money(change.record["total_money"], change.record.get("customer_id"))
+def _payment(change: Change, view: View) -> Iterator[Effect]:
+    fields = _money(change.record["total_money"], payer(view, change.record))
     if change.became("status", "COMPLETED"):
         yield Effect("charge.made", change, fields)
     if change.became("status", "FAILED"):
@@ -34,13 +43,41 @@ def _payment(change: Change) -> Iterator[Effect]:
 def _refund(change: Change, view: View) -> Iterator[Effect]:
     refund = change.record
     payment = view.get(PAYMENTS, refund["payment_id"]) or {}
-    fields = _money(refund["amount_money"], payment.get("customer_id")) | {"charge": refund["payment_id"]}
+    fields = _money(refund["amount_money"], payer(view, payment)) | {"charge": refund["payment_id"]}
     if change.before is None:
         yield Effect("refund.issued", change, fields)
     if change.became("status", "COMPLETED"):
         yield Effect("refund.completed", change, fields)
     if change.became("status", "FAILED", "REJECTED"):
         yield Effect("refund.failed", change, fields)
+
+
+def _invoice(change: Change) -> Iterator[Effect]:
+    invoice, requests = change.record, change.record["payment_requests"]
+    amount = requests[0]["computed_amount_money"] | {"amount": total(requests, "computed_amount_money")}
+    fields = _money(amount, invoice.get("primary_recipient", {}).get("customer_id"))
+    fields["subscription"] = invoice.get("subscription_id")
+    was_unsent = change.before is None or change.before["status"] in ("DRAFT", "SCHEDULED")
+    if was_unsent and change.became("status", "UNPAID", "PARTIALLY_PAID", "PAID"):
+        yield Effect("invoice.opened", change, fields)
+    for status, name in (("PAID", "invoice.paid"), ("CANCELED", "invoice.voided")):
+        if change.became("status", status):
+            yield Effect(name, change, fields)
+
+
+def _subscription(change: Change) -> Iterator[Effect]:
+    before, after = change.before or {}, change.record
+    names = [] if before else ["created"]
+    if change.became("status", *ENDED):
+        names.append("canceled")
+    elif after.get("canceled_date") != before.get("canceled_date"):
+        names.append("cancel_scheduled" if "canceled_date" in after else "resumed")
+    elif before.get("status") in ("PAUSED", "DEACTIVATED") and after["status"] == "ACTIVE":
+        names.append("resumed")
+    elif before and any(before.get(name) != after.get(name) for name in (before.keys() | after) - _RENEWAL_FIELDS):
+        names.append("changed")
+    for name in names:
+        yield Effect(f"subscription.{name}", change, {"customer": after["customer_id"], "subscription": after["id"]})
 
 
 def _credit(activity: Record, cards: dict[str, Change]) -> Iterator[Effect]:

@@ -4,13 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from greenroom_core.errors import Unsupported
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.values import Whole
 from greenroom_square import gift_card_ledger
 from greenroom_square.gift_cards import with_gan
-from greenroom_square.kinds import ACTIVITIES, GIFT_CARDS, details_key, present
+from greenroom_square.kinds import ACTIVITIES, GIFT_CARDS, ORDERS, details_key, details_of, present
 from greenroom_square.locations import active_location, amount_of
 from greenroom_square.wire.dispatch import Routes
 from greenroom_square.wire.errors import SquareError, missing_parameter, require
@@ -107,10 +106,13 @@ class ListActivities(Period):
 
 @routes("POST /v2/gift-cards/activities", NewActivity, key=Key(128))
 def create(tx: Transaction, params: NewActivity) -> Record:
-    activity = params.gift_card_activity
+    return {_ROOT: create_activity(tx, params.gift_card_activity)}
+
+
+def create_activity(tx: Transaction, activity: Activity, id: str | None = None) -> Record:
     details = _details(tx, activity)
     location = active_location(tx, activity.location_id, _ROOT, "location_id")
-    return {_ROOT: gift_card_ledger.post(tx, _card(tx, activity), activity.type, location["id"], details)}
+    return gift_card_ledger.post(tx, _card(tx, activity), activity.type, location["id"], details, id)
 
 
 @routes("GET /v2/gift-cards/activities", ListActivities)
@@ -145,18 +147,37 @@ def _details(tx: Transaction, activity: Activity) -> Record:
     details: Params | None = getattr(activity, name)
     if details is None:
         raise missing_parameter(_ROOT, name)
-    if isinstance(details, Funding):
-        _check_funding(details, name)
+    if isinstance(details, Funding) and _is_by_order(details, name):
+        return present(details.given()) | {"amount_money": _sold(tx, details, name)}
     if amount_money := getattr(details, "amount_money", None):
         amount_of(tx, amount_money, _ROOT, name, "amount_money")
     return present(details.given())
 
 
-def _check_funding(funding: Funding, name: str) -> None:
+def _is_by_order(funding: Funding, name: str) -> bool:
     by_order = (funding.order_id, funding.line_item_uid)
     by_amount = (funding.amount_money, funding.buyer_payment_instrument_ids)
     if all(by_order) and not any(by_amount):
-        raise Unsupported(f"the parameter {_ROOT}.{name}.order_id of POST /v2/gift-cards/activities")
+        return True
     if any(by_order) or not all(by_amount):
         detail = "Provide either order_id and line_item_uid OR provide amount and buyer_payment_instrument_id"
         raise SquareError("BAD_REQUEST", detail, _ROOT, name)
+    return False
+
+
+def _sold(tx: Transaction, funding: Funding, name: str) -> Record:
+    """The gross price of a paid GIFT_CARD line. It funds one card, once."""
+    order, uid = require(tx, ORDERS, funding.order_id or "", _ROOT, name, "order_id"), funding.line_item_uid
+    line: Record = next((line for line in order.get("line_items", ()) if line["uid"] == uid), {})
+    used = any(details_of(other)["line_item_uid"] == uid for other in tx.find(ACTIVITIES, "order", order["id"]))
+    obstacles = {
+        "has no GIFT_CARD line with this uid and a price": (
+            line.get("item_type") != "GIFT_CARD" or not line["gross_sales_money"]["amount"]
+        ),
+        "is not COMPLETED": order["state"] != "COMPLETED",
+        "has funded a gift card from this line already": used,
+    }
+    for obstacle, stands in obstacles.items():
+        if stands:
+            raise SquareError("BAD_REQUEST", f"The order {obstacle}.", _ROOT, name)
+    return dict(line["gross_sales_money"])

@@ -17,15 +17,16 @@ MAX_BALANCE = 200_000
 MAX_DAILY_PER_CARD = 200_000
 MAX_DAILY_PER_INSTRUMENT = 1_000_000
 
+_LOADS = ("ACTIVATE", "LOAD")
 _DAY = 86400
 
 
-def post(tx: Transaction, card: Record, type: str, location_id: str, details: Record) -> Record:
+def post(tx: Transaction, card: Record, type: str, location_id: str, details: Record, id: str | None = None) -> Record:
     """Apply an activity to a card and record it. A refusal comes before any write."""
     state, balance = _outcome(tx, card, type, details)
     tx.replace(GIFT_CARDS, card, state=state, balance_money=money(tx, balance))
     activity = {
-        "id": "gcact_" + tx.token("gift_card_activity", 32, HEX),
+        "id": id or "gcact_" + tx.token("gift_card_activity", 32, HEX),
         "type": type,
         "location_id": location_id,
         "created_at": timestamp(tx.now),
@@ -61,7 +62,7 @@ def _outcome(tx: Transaction, card: Record, type: str, details: Record) -> tuple
     if "redeem_activity_id" in details:
         _check_redemption(tx, card, details["redeem_activity_id"], amount)
     if card["balance_money"]["currency"] == "USD":
-        _check_limits(tx, card, amount, details.get("buyer_payment_instrument_ids", ()))
+        _check_limits(tx, card, amount, details.get("buyer_payment_instrument_ids", ()), is_load=type in _LOADS)
     return "ACTIVE", balance + amount
 
 
@@ -77,10 +78,10 @@ def _check_redemption(tx: Transaction, card: Record, id: str, amount: int) -> No
         raise SquareError("REFUND_AMOUNT_INVALID", detail, *field, "amount_money")
 
 
-def _check_limits(tx: Transaction, card: Record, amount: int, instruments: list[str]) -> None:
+def _check_limits(tx: Transaction, card: Record, amount: int, instruments: list[str], *, is_load: bool) -> None:
     if card["balance_money"]["amount"] + amount > MAX_BALANCE:
         raise SquareError("PAYMENT_LIMIT_EXCEEDED", "The amount would take the gift card over its maximum balance.")
-    if not instruments:
+    if not is_load:
         return
     if _loaded_today(tx, tx.find(ACTIVITIES, "gift_card", card["id"])) + amount > MAX_DAILY_PER_CARD:
         raise SquareError("PAYMENT_LIMIT_EXCEEDED", "Load amount exceeds maximum gift card daily amount.")
@@ -93,7 +94,7 @@ def _check_limits(tx: Transaction, card: Record, amount: int, instruments: list[
 
 def _loaded_today(tx: Transaction, activities: Iterable[Record]) -> int:
     """What was loaded in the last 24 hours."""
-    loads = (activity for activity in activities if activity["type"] in ("ACTIVATE", "LOAD"))
+    loads = (activity for activity in activities if activity["type"] in _LOADS)
     return _total(load for load in loads if from_iso(load["created_at"]) > tx.now - _DAY)
 
 

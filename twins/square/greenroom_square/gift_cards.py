@@ -62,7 +62,8 @@ def list_gift_cards(tx: Transaction, params: ListGiftCards) -> Record:
     fields, customer_id = params.given("type", "state").items(), params.customer_id
 
     def wanted(card: Record) -> bool:
-        return fields <= card.items() and (customer_id is None or customer_id in card.get("customer_ids", ()))
+        indexed = tx.as_searched(GIFT_CARDS, card) or {} if params.state else card  # only this filter trails
+        return fields <= indexed.items() and (customer_id is None or customer_id in card.get("customer_ids", ()))
 
     among = tx.find(GIFT_CARDS, "customer", customer_id) if customer_id else None
     return page(tx, GIFT_CARDS, params, wanted, most=200, among=among)

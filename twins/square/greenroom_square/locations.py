@@ -1,6 +1,6 @@
 """The seller: one merchant, its currency and its locations."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -8,10 +8,11 @@ from greenroom_core.clock import to_iso
 from greenroom_core.ids import UPPER
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
-from greenroom_square.kinds import LOCATIONS, MERCHANTS, timestamp
+from greenroom_square.kinds import LOCATIONS, MERCHANTS, present, timestamp
 from greenroom_square.wire.dispatch import Routes
 from greenroom_square.wire.errors import SquareError, require
-from greenroom_square.wire.params import Address, Money, Params
+from greenroom_square.wire.params import Address, Lacking, Money, Params, Zone, parse
+from greenroom_square.wire.sparse import merged
 
 DEFAULT_NAME = "Default Test Account"
 
@@ -21,7 +22,7 @@ routes = Routes()
 class NewLocation(Params):
     name: str = Field(min_length=1, max_length=255)
     address: Address | None = None
-    timezone: str = Field("UTC", max_length=30)
+    timezone: Zone = "UTC"
     status: Literal["ACTIVE", "INACTIVE"] = "ACTIVE"
     type: Literal["PHYSICAL", "MOBILE"] = "PHYSICAL"
     language_code: str = Field("en-US", min_length=2, max_length=5)
@@ -30,6 +31,34 @@ class NewLocation(Params):
     phone_number: str | None = Field(None, max_length=17)
     website_url: str | None = Field(None, max_length=255)
     description: str | None = Field(None, max_length=1024)
+    twitter_username: str | None = Field(None, min_length=1, max_length=15)
+    instagram_username: str | None = Field(None, min_length=1, max_length=30)
+    facebook_url: str | None = Field(None, max_length=255)
+    mcc: str | None = Field(None, pattern="^[0-9]{4}$")
+    business_hours: Lacking = None
+    coordinates: Lacking = None
+
+
+class LocationBody(Params):
+    location: NewLocation
+
+
+class LocationUpdate(Params):
+    location: dict[str, Any]
+
+
+@routes("POST /v2/locations", LocationBody)
+def create(tx: Transaction, params: LocationBody) -> Record:
+    return {"location": create_location(tx, params.location)}
+
+
+@routes("PUT /v2/locations/{location_id}", LocationUpdate)
+def update(tx: Transaction, id: str, params: LocationUpdate) -> Record:
+    old = require(tx, LOCATIONS, id)
+    sent = parse(LocationBody, {"location": merged(old, params.location)}, route="PUT /v2/locations/{location_id}")
+    _check_name(tx, sent.location.name, id)
+    kept = {name: value for name, value in old.items() if name not in NewLocation.model_fields}
+    return {"location": tx.put(LOCATIONS, present(kept | sent.location.given()))}
 
 
 @routes("GET /v2/locations")
@@ -40,6 +69,11 @@ def list_locations(tx: Transaction) -> Record:
 @routes("GET /v2/locations/{location_id}")
 def retrieve_location(tx: Transaction, id: str) -> Record:
     return {"location": require(tx, LOCATIONS, merchant(tx)["main_location_id"] if id == "main" else id)}
+
+
+@routes("GET /v2/merchants")
+def list_merchants(tx: Transaction) -> Record:
+    return {"merchant": [merchant(tx)]}
 
 
 @routes("GET /v2/merchants/{merchant_id}")
@@ -62,7 +96,13 @@ def open_account(tx: Transaction) -> None:
 
 
 def create_location(tx: Transaction, params: NewLocation, id: str | None = None) -> Record:
+    _check_name(tx, params.name, None)
     return _store(tx, {"id": id or "L" + tx.token("location", 12, UPPER)} | params.given(*NewLocation.model_fields))
+
+
+def _check_name(tx: Transaction, name: str, id: str | None) -> None:
+    if any(other["name"] == name and other["id"] != id for other in tx.scan(LOCATIONS)):
+        raise SquareError("BAD_REQUEST", "The seller has a location with this name.", "location", "name")
 
 
 def _store(tx: Transaction, location: Record) -> Record:

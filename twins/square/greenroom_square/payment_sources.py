@@ -1,34 +1,19 @@
 """What a payment's `source_id` stands for: the sandbox's test cards, a gift card, cash, or money taken elsewhere."""
 
-import re
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import Field
 
-from greenroom_core.errors import Unsupported
-from greenroom_core.ids import derive
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
-from greenroom_square.kinds import GIFT_CARDS
+from greenroom_square import sandbox
+from greenroom_square.kinds import CARDS, GIFT_CARDS
 from greenroom_square.locations import amount_of, money
 from greenroom_square.wire.errors import SquareError, missing_parameter
 from greenroom_square.wire.params import Money, Params
 
-GOOD_CARD = "cnon:card-nonce-ok"
-
-_DECLINE_OF: dict[str, str | None] = {
-    GOOD_CARD: None,
-    "cnon:card-nonce-declined": "GENERIC_DECLINE",
-    "cnon:card-nonce-rejected-cvv": "CVV_FAILURE",
-    "cnon:card-nonce-rejected-postalcode": "ADDRESS_VERIFICATION_FAILURE",
-    "cnon:card-nonce-rejected-expiration": "INVALID_EXPIRATION",
-    "cnon:gift-card-nonce-ok": None,
-    "ccof:customer-card-id-ok": None,
-    "ccof:customer-card-id-declined": "GENERIC_DECLINE",
-}
-_OTHER_TEST_VALUES = re.compile(r"(wnon|bnon|bauth|bact):|cnon:(gift-)?card-nonce-|ccof:customer-card-id-")
+_CARD_FIELDS = ("card_brand", "last_4", "exp_month", "exp_year", "fingerprint", "card_type", "prepaid_type", "bin")
 
 
 class CashDetails(Params):
@@ -85,18 +70,13 @@ def resolve(tx: Transaction, params: SourceParams, total: int) -> Source:
         raise missing_parameter("customer_id")
     if gift_card:
         return _gift_card(gift_card, params.customer_id, total)
-    if id in _DECLINE_OF:
-        return _test_card(tx, id)
-    if id == "cnon:card-nonce-already-used":
-        raise SquareError("CARD_TOKEN_USED", "Card nonce already used; please request new nonce.", "source_id")
-    if _OTHER_TEST_VALUES.match(id):
-        raise Unsupported(f"the source_id {id} of POST /v2/payments")
-    raise SquareError("NOT_FOUND", f"Could not find a payment source with id `{id}`.", "source_id")
-
-
-def gift_card_summary(gan: str) -> Record:
-    """A gift card as a payment or refund shows it."""
-    return {"card_brand": "SQUARE_GIFT_CARD", "last_4": gan[-4:], "card_type": "DEBIT", "prepaid_type": "PREPAID"}
+    stored = tx.get(CARDS, id)
+    if stored is None:
+        return _card(sandbox.card(tx, id, "POST /v2/payments"), stored=id.startswith("ccof:"))
+    if stored["customer_id"] != params.customer_id:
+        raise SquareError("NOT_FOUND", f"The customer has no card with id `{id}`.", "source_id")
+    source = _card({name: stored[name] for name in _CARD_FIELDS}, stored=True)
+    return source if stored["enabled"] else replace(source, decline="INVALID_CARD")
 
 
 def _cash(tx: Transaction, cash: CashDetails | None, total: int) -> Source:
@@ -117,17 +97,14 @@ def _gift_card(card: Record, customer_id: str | None, total: int) -> Source:
         decline = "GENERIC_DECLINE"
     elif card["balance_money"]["amount"] < total:
         decline = "INSUFFICIENT_FUNDS"
-    return Source("CARD", {"card": gift_card_summary(card["gan"]), "entry_method": "ON_FILE"}, decline, card)
+    return Source("CARD", {"card": sandbox.gift_card_summary(card["gan"]), "entry_method": "ON_FILE"}, decline, card)
 
 
-def _test_card(tx: Transaction, id: str) -> Source:
-    today, stored, decline = datetime.fromtimestamp(tx.now, UTC), id.startswith("ccof:"), _DECLINE_OF[id]
-    visa = {"card_brand": "VISA", "last_4": "5858", "card_type": "CREDIT", "prepaid_type": "NOT_PREPAID"}
-    card = gift_card_summary("0000") if "gift-card" in id else visa | {"bin": "453275"}
-    validity = {"exp_month": today.month, "exp_year": today.year + 2, "fingerprint": "sq-1-" + derive(id, 66)}
+def _card(card: Record, *, stored: bool) -> Source:
+    decline = sandbox.behaviour(card).decline
     cvv = "CVV_REJECTED" if decline == "CVV_FAILURE" else "CVV_ACCEPTED"
     details = {
-        "card": card | validity,
+        "card": card,
         "entry_method": "ON_FILE" if stored else "KEYED",
         "cvv_status": "CVV_NOT_CHECKED" if stored else cvv,
         "avs_status": "AVS_REJECTED" if decline == "ADDRESS_VERIFICATION_FAILURE" else "AVS_ACCEPTED",

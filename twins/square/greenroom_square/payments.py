@@ -9,8 +9,8 @@ from greenroom_core.errors import Unsupported
 from greenroom_core.records import Kind, Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.values import Whole
-from greenroom_square import gift_card_ledger
-from greenroom_square.kinds import CUSTOMERS, PAYMENTS, present, timestamp
+from greenroom_square import gift_card_ledger, tenders
+from greenroom_square.kinds import APPLICATION_ID, CUSTOMERS, IMPLICIT_ORDERS, ORDERS, PAYMENTS, present, timestamp
 from greenroom_square.locations import active_location, amount_of, merchant, money
 from greenroom_square.payment_sources import Source, SourceParams, resolve
 from greenroom_square.wire.dispatch import Routes
@@ -19,10 +19,13 @@ from greenroom_square.wire.idempotency import Key
 from greenroom_square.wire.paging import Period, Wanted, page, within
 from greenroom_square.wire.params import Address, Moment, Money, Params, PositiveMoney
 
+CREATE = "POST /v2/payments"
 EXPIRE = "expire_payment"
 LONGEST_DELAY = 7 * 86400
 
 _DURATION = re.compile(r"P(?:(\d{1,9})W)?(?:(\d{1,9})D)?(?:T(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?)?")
+_APPLICATION = {"square_product": "ECOMMERCE_API", "application_id": APPLICATION_ID}
+_EDITABLE = ["EDIT_AMOUNT_UP", "EDIT_AMOUNT_DOWN", "EDIT_TIP_AMOUNT_UP", "EDIT_TIP_AMOUNT_DOWN"]
 _ECHOED = (
     "amount_money",
     "tip_money",
@@ -50,6 +53,7 @@ class NewPayment(SourceParams):
     delay_duration: str | None = None
     delay_action: Literal["CANCEL", "COMPLETE"] = "CANCEL"
     location_id: str | None = None
+    order_id: str | None = None
     reference_id: str | None = Field(None, max_length=40)
     note: str | None = Field(None, max_length=500)
     buyer_email_address: str | None = Field(None, max_length=255)
@@ -61,10 +65,6 @@ class NewPayment(SourceParams):
     buyer_phone_number: str | None = None
     customer_details: Initiator | None = None
     verification_token: str | None = None
-
-
-class Completion(Params):
-    version_token: str | None = None
 
 
 class MoneyList(Period):
@@ -83,6 +83,7 @@ class MoneyList(Period):
             self,
             lambda record: wanted(record) and in_period(record) and within(record["updated_at"], *updated),
             descending=self.sort_order == "DESC",
+            lagging=True,
             sort_key=(lambda record: record["updated_at"]) if self.sort_field == "UPDATED_AT" else None,
         )
 
@@ -95,7 +96,7 @@ class ListPayments(MoneyList):
     is_offline_payment: bool = False
 
 
-@routes("POST /v2/payments", NewPayment, key=Key(45))
+@routes(CREATE, NewPayment, key=Key(45))
 def create(tx: Transaction, params: NewPayment) -> Record:
     payment = create_payment(tx, params)
     return present({"errors": payment.get("card_details", {}).get("errors"), "payment": payment})
@@ -124,22 +125,12 @@ def list_payments(tx: Transaction, params: ListPayments) -> Record:
     return params.page(tx, PAYMENTS, wanted)
 
 
-@routes("POST /v2/payments/{payment_id}/complete", Completion)
-def complete(tx: Transaction, id: str, params: Completion) -> Record:
-    payment = require(tx, PAYMENTS, id)
-    check_version(payment, params.version_token, "version_token")
-    return {"payment": payment if payment["status"] == "COMPLETED" else complete_payment(tx, payment)}
-
-
-@routes("POST /v2/payments/{payment_id}/cancel")
-def cancel(tx: Transaction, id: str) -> Record:
-    return {"payment": cancel_payment(tx, require(tx, PAYMENTS, id))}
-
-
-def create_payment(tx: Transaction, params: NewPayment, id: str | None = None) -> Record:
+def create_payment(tx: Transaction, params: NewPayment, id: str | None = None, *, for_invoice: bool = False) -> Record:
+    """Every refusal comes before the first write."""
     if params.accept_partial_authorization:
         raise Unsupported("the parameter accept_partial_authorization of POST /v2/payments")
-    location = active_location(tx, params.location_id, "location_id")
+    order = require(tx, ORDERS, params.order_id, "order_id") if params.order_id else {}
+    location = active_location(tx, params.location_id or order.get("location_id"), "location_id")
     if params.customer_id:
         require(tx, CUSTOMERS, params.customer_id, "customer_id")
     total = amount_of(tx, params.amount_money, "amount_money")
@@ -147,6 +138,10 @@ def create_payment(tx: Transaction, params: NewPayment, id: str | None = None) -
     source, delay = resolve(tx, params, total), _delay(params)
     if source.gift_card and not params.autocomplete:
         raise Unsupported("delayed capture of a gift card in POST /v2/payments")
+    if not order:
+        order = tenders.implicit_order(tx, params.amount_money, location["id"], params.customer_id)
+    elif not for_invoice:
+        _check_order(tx, order, params)
     id = id or tx.token("payment", 27) + "ZY"
     record = {
         "id": id,
@@ -155,26 +150,27 @@ def create_payment(tx: Transaction, params: NewPayment, id: str | None = None) -
         "source_type": source.type,
         f"{source.type.lower()}_details": source.details,
         "location_id": location["id"],
-        "order_id": tx.token("order", 27) + "ZY",
+        "order_id": order["id"],
         "total_money": money(tx, total),
-        "application_details": {"square_product": "ECOMMERCE_API"},
+        "application_details": {"square_product": "INVOICES"} if for_invoice else _APPLICATION,
     }
     payment = tx.create(PAYMENTS, present(record | params.given(*_ECHOED)))
     if source.decline:
         return _decline(tx, payment, source.decline)
     payment = _approve(tx, payment, source, params, delay)
-    return complete_payment(tx, payment) if params.autocomplete else payment
+    return complete_payment(tx, payment) if params.autocomplete else _tendered(tx, payment)
 
 
 def complete_payment(tx: Transaction, payment: Record) -> Record:
     _leave_approved(tx, payment, "completed")
     receipt_url = f"https://squareupsandbox.com/receipt/preview/{payment['id']}"
-    return revise(tx, payment, status="COMPLETED", receipt_url=receipt_url, **_card_at(tx, payment, "CAPTURED"))
+    captured = _card_at(tx, payment, "CAPTURED") | ({"capabilities": None} if "card_details" in payment else {})
+    return _tendered(tx, revise(tx, payment, status="COMPLETED", receipt_url=receipt_url, **captured))
 
 
 def cancel_payment(tx: Transaction, payment: Record) -> Record:
     _leave_approved(tx, payment, "canceled")
-    return revise(tx, payment, status="CANCELED", receipt_number=None, **_card_at(tx, payment, "VOIDED"))
+    return _tendered(tx, revise(tx, payment, status="CANCELED", receipt_number=None, **_card_at(tx, payment, "VOIDED")))
 
 
 def expire(tx: Transaction, id: str) -> None:
@@ -193,6 +189,25 @@ def check_version(payment: Record, token: str | None, field: str) -> None:
         raise SquareError("VERSION_MISMATCH", "The payment has changed since this version.", field)
 
 
+def _check_order(tx: Transaction, order: Record, params: NewPayment) -> None:
+    """Only approved payments can share an order. One that completes at once pays for all of it."""
+    tenders.open_for_payment(tx, order["id"])
+    if params.location_id not in (None, "", order["location_id"]):
+        raise SquareError("BAD_REQUEST", "The order is for another location.", "location_id")
+    if params.delay_action == "COMPLETE":
+        raise SquareError("BAD_REQUEST", "A payment for an order cannot complete by itself.", "delay_action")
+    held = [each for each in tx.find(PAYMENTS, "order", order["id"]) if each["status"] == "APPROVED"]
+    if held and (params.autocomplete or tx.get(IMPLICIT_ORDERS, order["id"])):
+        raise SquareError("BAD_REQUEST", "The order already has an approved payment.", "order_id")
+    if params.autocomplete:
+        tenders.check_total(order, params.amount_money.amount)
+
+
+def _tendered(tx: Transaction, payment: Record) -> Record:
+    tenders.follow(tx, payment)
+    return payment
+
+
 def _decline(tx: Transaction, payment: Record, code: str) -> Record:
     error = SquareError(code, f"Authorization error: '{code}'").to_json()
     details = payment["card_details"] | {"status": "FAILED", "errors": [error]}
@@ -205,13 +220,16 @@ def _approve(tx: Transaction, payment: Record, source: Source, params: NewPaymen
         redemption = {"amount_money": total, "payment_id": id}
         gift_card_ledger.post(tx, source.gift_card, "REDEEM", payment["location_id"], redemption)
     if source.type != "CARD":
-        return revise(tx, payment, receipt_number=id[:4])
+        return revise(tx, payment, receipt_number=id[:4], capabilities=_EDITABLE if source.type == "EXTERNAL" else None)
     if not params.autocomplete:
         tx.set_timer(f"payment/{id}", tx.now + delay, EXPIRE, id)
+    statement = f"SQ *{merchant(tx)['business_name'].upper()[:20]}"
+    payment = payment | {"card_details": payment["card_details"] | {"statement_description": statement}}
     return revise(
         tx,
         payment,
         receipt_number=id[:4],
+        capabilities=_EDITABLE,
         approved_money=total,
         risk_evaluation={"created_at": timestamp(tx.now), "risk_level": "NORMAL"},
         delay_duration=params.delay_duration or "PT168H",

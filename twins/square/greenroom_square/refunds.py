@@ -8,10 +8,9 @@ from greenroom_core.clock import from_iso
 from greenroom_core.errors import Unsupported
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
-from greenroom_square import gift_card_ledger
+from greenroom_square import gift_card_ledger, invoice_billing, sandbox, tenders
 from greenroom_square.kinds import ACTIVITIES, GIFT_CARDS, PAYMENTS, REFUNDS, present, timestamp
 from greenroom_square.locations import amount_of, money
-from greenroom_square.payment_sources import gift_card_summary
 from greenroom_square.payments import MoneyList, check_version, revise
 from greenroom_square.wire.dispatch import Routes
 from greenroom_square.wire.errors import SquareError, missing_parameter, require
@@ -74,35 +73,44 @@ def create_refund(tx: Transaction, params: NewRefund, id: str | None = None) -> 
         "status": "PENDING",
         "amount_money": money(tx, amount),
         "payment_id": payment["id"],
-        "order_id": tx.token("order", 26) + "4F",
         "created_at": timestamp(tx.now),
         "updated_at": timestamp(tx.now),
         "location_id": payment["location_id"],
         "reason": params.reason,
         "destination_type": "CARD" if card else payment["source_type"],
-        "destination_details": {"card_details": {"card": gift_card_summary(card["gan"])}} if card else None,
+        "destination_details": {"card_details": {"card": sandbox.gift_card_summary(card["gan"])}} if card else None,
     }
-    refund = tx.create(REFUNDS, present(record))
+    record = present(record)
+    refund = tx.create(REFUNDS, record | {"order_id": tenders.return_order(tx, payment, record)["id"]})
     refund_ids = [*payment.get("refund_ids", ()), refund["id"]]
     revise(tx, payment, refund_ids=refund_ids, refunded_money=money(tx, _refunded(payment) + amount))
     due = {"refund": refund["id"], "gift_card": card["id"] if card else None, "details": card_details}
-    tx.set_timer(f"refund/{refund['id']}", tx.now + PENDING_SECONDS, SETTLE, due)
+    tx.set_timer(f"refund/{refund['id']}", tx.now + tx.lag.get("refund", PENDING_SECONDS), SETTLE, due)
     return refund
 
 
 def settle(tx: Transaction, due: Record) -> None:
-    """Complete a refund. It fails if the gift card that it goes to can no longer take it."""
-    refund, status = require(tx, REFUNDS, due["refund"]), "COMPLETED"
-    if due["gift_card"]:
-        card = require(tx, GIFT_CARDS, due["gift_card"])
-        try:
-            gift_card_ledger.post(tx, card, "REFUND", refund["location_id"], due["details"])
-        except SquareError:
-            status = "FAILED"
-            payment = require(tx, PAYMENTS, refund["payment_id"])
-            rest = _refunded(payment) - refund["amount_money"]["amount"]
-            revise(tx, payment, refunded_money=money(tx, rest) if rest else None)
-    tx.replace(REFUNDS, refund, status=status, updated_at=timestamp(tx.now))
+    refund = require(tx, REFUNDS, due["refund"])
+    payment = require(tx, PAYMENTS, refund["payment_id"])
+    refund = tx.replace(REFUNDS, refund, status=_deliver(tx, payment, due), updated_at=timestamp(tx.now))
+    tenders.follow_refund(tx, payment, refund)
+    if refund["status"] == "COMPLETED":
+        invoice_billing.follow_refund(tx, payment)
+    else:
+        rest = _refunded(payment) - refund["amount_money"]["amount"]
+        revise(tx, payment, refunded_money=money(tx, rest) if rest else None)
+
+
+def _deliver(tx: Transaction, payment: Record, due: Record) -> str:
+    """How a refund ends: as the card's test value says, or FAILED if its gift card can no longer take it."""
+    if not due["gift_card"]:
+        return sandbox.behaviour(payment.get("card_details", {}).get("card", {})).refund
+    card = require(tx, GIFT_CARDS, due["gift_card"])
+    try:
+        gift_card_ledger.post(tx, card, "REFUND", payment["location_id"], due["details"])
+    except SquareError:
+        return "FAILED"
+    return "COMPLETED"
 
 
 def _payment(tx: Transaction, params: NewRefund) -> Record:

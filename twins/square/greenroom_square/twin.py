@@ -12,26 +12,49 @@ from greenroom_core.transaction import Transaction
 from greenroom_core.twin import ApiTwin
 from greenroom_core.wire import Call, Outcome, Request, Response, Signed, Site, Trouble, Webhook
 from greenroom_square import (
+    cards,
+    catalog,
+    catalog_search,
+    customer_bulk,
+    customer_groups,
     customer_search,
     customers,
+    events,
     gift_card_activities,
     gift_cards,
+    invoice_billing,
+    invoices,
     locations,
+    order_search,
+    orders,
+    payment_edits,
     payments,
     refunds,
+    subscription_actions,
+    subscription_billing,
+    subscription_changes,
+    subscriptions,
+    webhook_subscriptions,
     webhooks,
 )
 from greenroom_square.effects import effects
-from greenroom_square.kinds import IDEMPOTENCY, PUBLIC, SERVICE
+from greenroom_square.kinds import INTERNAL, PUBLIC, SERVICE
 from greenroom_square.seeds import COLLECTIONS
 from greenroom_square.wire.decode import describe
 from greenroom_square.wire.dispatch import API_VERSION, Handler, dispatch, route_table, with_version
 from greenroom_square.wire.errors import error_for
 
-_RESOURCES = (locations, customers, customer_search, gift_cards, gift_card_activities, payments, refunds)
+_RESOURCES = (
+    *(locations, customers, customer_search, customer_bulk, customer_groups, cards, catalog, catalog_search),
+    *(orders, order_search, payments, payment_edits, refunds, invoices, subscriptions, subscription_changes),
+    *(gift_cards, gift_card_activities, webhook_subscriptions),
+)
 _TIMERS: dict[str, Callable[[Transaction, Any], None]] = {
     payments.EXPIRE: payments.expire,
     refunds.SETTLE: refunds.settle,
+    invoice_billing.DUE: invoice_billing.on_due,
+    subscription_billing.RENEW: subscription_billing.renew,
+    subscription_actions.ACT: subscription_actions.act,
 }
 
 # A token starts a word, or follows an escape of JSON or of a URL. Inside a longer word it is more likely base64.
@@ -42,10 +65,11 @@ _OLDER_TOKEN_OR_APPLICATION_SECRET = r"sq0(?:at|cs|rs|cg)[pb]-[A-Za-z0-9_-]{22,}
 
 class SquareTwin(ApiTwin):
     service = SERVICE
-    kinds = (*PUBLIC, IDEMPOTENCY)
+    kinds = (*PUBLIC, *INTERNAL)
     collections = COLLECTIONS
     api_version = API_VERSION
     prefixes = ("/v2/", "/oauth2/", "/mobile/", "/reporting/")
+    webhook_types = events.TYPES
     secret_pattern = f"{_ACCESS_OR_REFRESH_TOKEN}|{_OLDER_TOKEN_OR_APPLICATION_SECRET}"
 
     @cached_property
@@ -83,8 +107,8 @@ class SquareTwin(ApiTwin):
 
     def handle(self, request: Request, tx: Transaction) -> Response:
         response = dispatch(self.routes, request, tx)
-        webhooks.publish(tx)
-        return response
+        events.publish(tx)
+        return webhook_subscriptions.with_signature_key(request, response, self.signing_secret(request.site))
 
     def trouble(self, request: Request, trouble: Trouble) -> Response:
         return with_version(request, error_for(trouble).response())
@@ -94,10 +118,13 @@ class SquareTwin(ApiTwin):
 
     def on_timer(self, tx: Transaction, timer: Timer) -> None:
         _TIMERS[timer.action](tx, timer.payload)
-        webhooks.publish(tx)
+        events.publish(tx)
 
     def effects(self, changes: Sequence[Change], view: View) -> Iterable[Effect]:
         return effects(changes, view)
+
+    def next_billing(self, view: View, subscription: str) -> float:
+        return subscriptions.next_billing(view, subscription)
 
     def sign(self, webhook: Webhook, site: Site, wall: float) -> Signed:
         return webhooks.sign(webhook, self.signing_secret(site), site.webhook_url or "")

@@ -13,7 +13,7 @@ from greenroom_core.records import Record
 from greenroom_core.routes import RouteTable
 from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Request, Response
-from greenroom_square.kinds import PUBLIC, plural
+from greenroom_square.kinds import ORDERS, PUBLIC, plural
 from greenroom_square.wire import idempotency
 from greenroom_square.wire.decode import decode, uses_query
 from greenroom_square.wire.errors import SquareError
@@ -23,7 +23,7 @@ from greenroom_square.wire.params import Params, parse
 API_VERSION = "2025-08-20"
 
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_KIND_UNDER = {name: kind for kind in PUBLIC for name in (kind.name, plural(kind))}
+_KIND_UNDER = {name: kind for kind in PUBLIC for name in (kind.name, plural(kind))} | {"order_entries": ORDERS}
 
 Function = TypeVar("Function", bound=Callable[..., Record])
 
@@ -108,7 +108,12 @@ def _answer(table: RouteTable[Handler], request: Request, tx: Transaction) -> Re
 
 
 def _show(tx: Transaction, body: Record) -> None:
+    """Note the records in a response. Shared ones under other names, such as the catalog's, tie nothing to a case."""
     for name, value in body.items():
         if kind := _KIND_UNDER.get(name):
             for record in value if isinstance(value, list) else [value]:
-                tx.show(kind, record["id"])
+                if tx.get(kind, id := record.get("id") or record.get("order_id", "")):
+                    tx.show(kind, id)
+        elif name in ("checkout", "responses"):
+            for part in value.values() if name == "responses" else [value]:
+                _show(tx, part)

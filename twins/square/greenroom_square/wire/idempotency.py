@@ -39,6 +39,11 @@ class Key:
         return key
 
 
+def first_answer(tx: Transaction, operation: str, key: str) -> Any:
+    """The body with which a key was answered, or None."""
+    return (tx.get(IDEMPOTENCY, f"{operation} {key}") or {}).get("body")
+
+
 def once(tx: Transaction, operation: str, key: str, request: object, answer: Callable[[], Response]) -> Response:
     """An error that `answer` raises leaves the key free. One that it returns, such as a decline, uses the key up."""
     id = f"{operation} {key}"

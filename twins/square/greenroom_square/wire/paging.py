@@ -22,8 +22,13 @@ YEAR = 365 * 86400
 Wanted = Callable[[Record], bool]
 
 
-class Paged(Params):
+class Cursored(Params):
+    """A list whose pages have a fixed size."""
+
     cursor: str | None = None
+
+
+class Paged(Cursored):
     limit: Whole = Field(100, ge=1)
 
 
@@ -49,7 +54,7 @@ def within(time: str, begin: float | None, end: float | None) -> bool:
 def page(
     tx: Transaction,
     kind: Kind,
-    params: Paged,
+    params: Cursored,
     wanted: Wanted,
     *,
     most: int = 100,
@@ -57,12 +62,16 @@ def page(
     sort_key: Callable[[Record], str] | None = None,
     among: list[Record] | None = None,
     cursor_when_full: bool = False,
+    lagging: bool = False,
+    under: str | None = None,
+    render: Callable[[Record], Record] = dict,
 ) -> Record:
     """One page of the wanted records, in order of creation or of `sort_key`. An empty page is `{}`.
 
     `among` is what an index gave, oldest first: it holds every wanted record, and saves the scan.
+    A `lagging` list shows the records as search still sees them.
     """
-    limit, stamp = min(params.limit, most), _stamp(kind, params)
+    limit, stamp = min(params.limit, most) if isinstance(params, Paged) else most, _stamp(kind, params)
     last = _read_cursor(params.cursor, stamp) if params.cursor else None
     if last is not None and not tx.ever(kind, last[1]):
         raise _invalid_cursor()
@@ -70,18 +79,24 @@ def page(
     def place(record: Record) -> tuple[str, str]:
         return sort_key(record) if sort_key else "", kind.id_of(record)
 
+    def matching(records: Iterable[Record]) -> Iterable[Record]:
+        return filter(wanted, as_searched(tx, kind, records) if lagging else records)
+
     if sort_key is None:
-        records = _by_age(tx, kind, among, descending, last[1] if last else None)
-        found = list(islice(filter(wanted, records), limit + 1))
+        found = list(islice(matching(_by_age(tx, kind, among, descending, last[1] if last else None)), limit + 1))
     else:
-        records = filter(wanted, tx.scan(kind) if among is None else among)
+        records = matching(tx.scan(kind) if among is None else among)
         if last is not None:
             records = (record for record in records if (place(record) < last if descending else place(record) > last))
         found = (heapq.nlargest if descending else heapq.nsmallest)(limit + 1, records, key=place)
-    body: Record = {plural(kind): found[:limit]}
+    body: Record = {under or plural(kind): list(map(render, found[:limit]))}
     if len(found) > limit or (cursor_when_full and len(found) == limit):
         body["cursor"] = base64.urlsafe_b64encode(orjson.dumps([stamp, *place(found[limit - 1])])).decode().rstrip("=")
     return body if found else {}
+
+
+def as_searched(tx: Transaction, kind: Kind, records: Iterable[Record]) -> Iterable[Record]:
+    return filter(None, (tx.as_searched(kind, record) for record in records)) if tx.lag.get("search") else records
 
 
 def _by_age(
@@ -95,7 +110,7 @@ def _by_age(
     return tx.scan(kind, newest_first=newest_first, after=after)
 
 
-def _stamp(kind: Kind, params: Paged) -> str:
+def _stamp(kind: Kind, params: Cursored) -> str:
     """What ties a cursor to its query, which Square wants repeated with each page."""
     return derive(kind.name + params.model_dump_json(exclude={"cursor", "limit", "count"}), 12)
 

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date
+from fractions import Fraction
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, ValidationInfo, model_validator
@@ -11,10 +14,12 @@ from greenroom_core.clock import from_iso
 from greenroom_core.errors import Unsupported
 from greenroom_core.records import Record
 from greenroom_core.values import Model, Whole
+from greenroom_square.dates import zone
 from greenroom_square.wire.errors import SquareError, dotted, missing_parameter
 
 MAX_AMOUNT = 10**12
 
+_LAST_MOMENT = from_iso("9999-01-01")
 _WIRE = "wire"
 _CODES = {
     "string_too_short": "VALUE_TOO_SHORT",
@@ -30,6 +35,9 @@ _CODES = {
     "int_parsing": "EXPECTED_INTEGER",
     "value_error": "EXPECTED_INTEGER",  # from `Whole`; the validators here raise Square's codes instead
     "list_type": "EXPECTED_ARRAY",
+    "too_short": "ARRAY_LENGTH_TOO_SHORT",
+    "too_long": "ARRAY_LENGTH_TOO_LONG",
+    "dict_type": "EXPECTED_OBJECT",
     "model_type": "EXPECTED_OBJECT",
 }
 
@@ -80,7 +88,7 @@ def _refusal(problem: ErrorDetails) -> SquareError:
 
 
 def _lacking(value: object) -> None:
-    if value is not None:
+    if value not in (None, [], {}):
         raise PydanticCustomError("unsupported", "The square twin does not support this parameter")
 
 
@@ -93,9 +101,29 @@ def _currency(code: str, info: ValidationInfo) -> str:
 
 def _moment(text: object) -> float | None:
     try:
-        return from_iso(text)  # type: ignore[arg-type]
+        return min(max(from_iso(text), 0), _LAST_MOMENT)  # type: ignore[arg-type]
     except (TypeError, ValueError):
         raise PydanticCustomError("INVALID_TIME", "Expected a time in RFC 3339 format") from None
+
+
+def _day(text: str) -> str:
+    with suppress(ValueError):
+        if date.fromisoformat(text).isoformat() == text and "1970" < text < "9001":
+            return text
+    raise PydanticCustomError("INVALID_DATE", "Expected a date as YYYY-MM-DD, from the year 1970 to 9000")
+
+
+def _zone(name: str) -> str:
+    with suppress(KeyError, ValueError, OSError):
+        if re.fullmatch(r"[A-Z][A-Za-z0-9_+-]{1,20}(/[A-Za-z0-9_+-]{1,20}){0,2}", name) and zone(name):
+            return name
+    raise PydanticCustomError("INVALID_TIMEZONE", "Expected an IANA time zone such as America/New_York")
+
+
+def _percentage(text: str) -> str:
+    if not re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,6})?", text) or Fraction(text) > 100:
+        raise PydanticCustomError("INVALID_VALUE", "Expected a percentage from 0 to 100, such as 7.5")
+    return text
 
 
 Lacking = Annotated[None, BeforeValidator(_lacking)]
@@ -105,6 +133,10 @@ Currency = Annotated[str, AfterValidator(_currency)]
 Country = Annotated[str, Field(pattern="^[A-Z]{2}$")]
 Moment = Annotated[float, BeforeValidator(_moment)]
 Id = Annotated[str, Field(min_length=1, max_length=255)]
+Day = Annotated[str, AfterValidator(_day)]
+Zone = Annotated[str, AfterValidator(_zone)]
+Percentage = Annotated[str, AfterValidator(_percentage)]
+Version = Annotated[Whole, Field(ge=0, le=2**63 - 1)]
 SortOrder = Literal["ASC", "DESC"]
 
 
@@ -115,6 +147,11 @@ class Money(Params):
 
 class PositiveMoney(Money):
     amount: Whole = Field(ge=1, le=MAX_AMOUNT)
+
+
+class TimeRange(Params):
+    start_at: Moment | None = None
+    end_at: Moment | None = None
 
 
 class Address(Params):
