@@ -15,9 +15,11 @@ def square_http():
 @pytest.fixture
 def open_seller(serve, square_http, request):
     """Afterwards it holds every answer to the spec, and the test to the routes that it says it `covers`."""
-    sellers, reached = [], set()
+    sellers, reached, problems = [], set(), []
 
     def note(response):
+        response.read()
+        problems.extend(answer_problems(response.request.method, response.request.url.path, response.json()))
         if response.status_code == 200 and "X-Fern-SDK-Name" in response.request.headers:
             reached.add(str(ROUTES.match(response.request.method, response.request.url.path)[0]))
 
@@ -29,7 +31,7 @@ def open_seller(serve, square_http, request):
     yield open_seller
     for seller in sellers:
         assert seller.world.halted() is None
-        assert [problem for call in seller.world.entries("call") for problem in answer_problems(call.data)] == []
+    assert problems == []
     assert {route for mark in request.node.iter_markers("covers") for route in mark.args} <= reached
 
 

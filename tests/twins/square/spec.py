@@ -28,10 +28,10 @@ def load():
     schemas["CustomerDeletedEventData"]["properties"]["deleted"] = {"type": "boolean"}
     schemas["ErrorCode"]["enum"].append("VERSION_MISMATCH")
     # Recordings contradict it.
-    schemas["Card"]["properties"]["created_at"] = {"type": "string"}
+    schemas["Card"]["properties"]["created_at"] = {"type": "string", "readOnly": True}
     # The SDKs, which are newer, have these.
     schemas["SubscriptionStatus"]["enum"].append("COMPLETED")
-    schemas["Subscription"]["properties"]["completed_date"] = {"type": "string"}
+    schemas["Subscription"]["properties"]["completed_date"] = {"type": "string", "readOnly": True}
     return spec
 
 
@@ -48,12 +48,12 @@ def problems(schema, value):
     return [f"{error.json_path}: {error.message[:200]}" for error in errors]
 
 
-def answer_problems(call):
-    found = ROUTES.match(call["method"], call["path"])
-    if load() is None or found is None or found[0].handler is None or "response" not in call:
+def answer_problems(method, path, body):
+    found = ROUTES.match(method, path)
+    if load() is None or found is None or found[0].handler is None:
         return []
     schema = operation(load(), found[0])["responses"]["200"]["content"]["application/json"]["schema"]
-    return problems(schema, call["response"])
+    return problems(schema, body)
 
 
 def event_problems(event):

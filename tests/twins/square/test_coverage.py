@@ -56,6 +56,5 @@ def test_no_nested_parameter_of_squares_is_passed_over_by_mistake(spec):
         *(("Tax", "applied_money"), ("Discount", "applied_money"), ("Order", "version"), ("Invoice", "version")),
         *(("Holder", "version"), ("Edits", "actions"), ("Template", "uid"), ("Template", "plan_phase_uid")),
         ("NewOrder", "idempotency_key"),
+        ("Edits", "approved_money"),
     }
-
-

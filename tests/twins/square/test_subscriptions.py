@@ -39,7 +39,13 @@ def test_each_cycle_is_invoiced_and_charged(club):
     newer, older = current(club, made.id).invoice_ids
     assert [older] == made.invoice_ids and charged(club) == [3410, 3410]
     paid = club.world.effects("invoice.paid")[1]
-    assert {"id": newer, "subscription": made.id, "customer": "ANA", "amount": 3410, "by": "clock"}.items() <= paid.items()
+    assert {
+        "id": newer,
+        "subscription": made.id,
+        "customer": "ANA",
+        "amount": 3410,
+        "by": "clock",
+    }.items() <= paid.items()
     assert club.happened("subscription") == ["subscription.created"]
 
 
@@ -102,7 +108,10 @@ def test_update_undoes_a_cancellation_but_cannot_move_it(club):
 def test_a_pause_skips_whole_cycles(club):
     id = club.subscribe().id
     answer = club.api.subscriptions.pause(id, pause_cycle_duration=2, pause_reason="Away")
-    assert [(each.type, each.effective_date) for each in answer.actions] == [("PAUSE", "2027-01-01"), ("RESUME", "2027-03-01")]
+    assert [(each.type, each.effective_date) for each in answer.actions] == [
+        ("PAUSE", "2027-01-01"),
+        ("RESUME", "2027-03-01"),
+    ]
     assert answer.subscription.status == "ACTIVE"
     club.world.advance(70 * DAY)
     assert (current(club, id).status, charged(club)) == ("PAUSED", [3100])
@@ -133,7 +142,11 @@ def test_a_pause_that_has_not_begun_is_deleted_not_resumed(club):
 @covers(f"POST {ONE}/resume")
 @pytest.mark.parametrize(
     ("timing", "prorate", "status", "amounts"),
-    [("IMMEDIATE", True, "ACTIVE", [2100]), ("IMMEDIATE", False, "ACTIVE", [3100]), ("END_OF_BILLING_CYCLE", True, "PAUSED", [])],
+    [
+        ("IMMEDIATE", True, "ACTIVE", [2100]),
+        ("IMMEDIATE", False, "ACTIVE", [3100]),
+        ("END_OF_BILLING_CYCLE", True, "PAUSED", []),
+    ],
 )
 def test_resuming_within_a_cycle(open_seller, timing, prorate, status, amounts):
     seller = open_seller(with_plan(phase(3100), can_prorate=prorate))
@@ -154,7 +167,10 @@ def test_a_swap_begins_with_the_next_cycle(club):
     bulk = api.bulk_swap_plan(new_plan_variation_id="WEEKLY", old_plan_variation_id="MONTHLY", location_id="LMAIN")
     assert bulk.affected_subscriptions == 1
     club.world.advance(38 * DAY)
-    assert charged(club) == [3100, 3100, 700, 700, 700, 700] and history(club, second)[1] == ("PLAN_CHANGE", "2027-01-01")
+    assert charged(club) == [3100, 3100, 700, 700, 700, 700] and history(club, second)[1] == (
+        "PLAN_CHANGE",
+        "2027-01-01",
+    )
 
 
 def test_phases_run_from_a_free_trial_to_the_plans_end(open_seller):
@@ -215,7 +231,7 @@ def test_a_customer_without_an_address_deactivates_it(club):
         ({"card_id": "ccof:BEN"}, "INVALID_CARD"),
         ({"start_date": "2026-11-30"}, "INVALID_DATE"),
         ({"canceled_date": "2026-12-01"}, "INVALID_DATE"),
-        ({"timezone": "Mars/Base"}, "INVALID_TIMEZONE"),
+        ({"timezone": "Mars/Base"}, "INVALID_VALUE"),
         ({"tax_percentage": "7%"}, "INVALID_VALUE"),
     ],
 )

@@ -16,7 +16,7 @@ from greenroom_square.kinds import CARDS, CUSTOMERS, GIFT_CARDS, present, timest
 from greenroom_square.wire.dispatch import Routes
 from greenroom_square.wire.errors import SquareError, require
 from greenroom_square.wire.idempotency import Key
-from greenroom_square.wire.params import Address, Params
+from greenroom_square.wire.params import Address, Lacking, Params
 
 _IDENTIFYING = ("given_name", "family_name", "company_name", "email_address", "phone_number")
 
@@ -34,6 +34,7 @@ class Profile(Params):
     reference_id: str | None = Field(None, max_length=100)
     note: str | None = None
     birthday: str | None = None
+    tax_ids: Lacking = None
 
 
 class Versioned(Params):

@@ -33,6 +33,8 @@ class Edits(Completion):
     tip_money: Money | None = None
     delay_action: Literal["CANCEL", "COMPLETE"] | None = None
     app_fee_money: Lacking = None
+    cash_details: Lacking = None
+    team_member_id: Lacking = None
 
 
 class PaymentUpdate(Params):

@@ -117,7 +117,7 @@ def _zone(name: str) -> str:
     with suppress(KeyError, ValueError, OSError):
         if re.fullmatch(r"[A-Z][A-Za-z0-9_+-]{1,20}(/[A-Za-z0-9_+-]{1,20}){0,2}", name) and zone(name):
             return name
-    raise PydanticCustomError("INVALID_TIMEZONE", "Expected an IANA time zone such as America/New_York")
+    raise PydanticCustomError("INVALID_VALUE", "Expected an IANA time zone such as America/New_York")
 
 
 def _percentage(text: str) -> str:
