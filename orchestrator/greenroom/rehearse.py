@@ -24,6 +24,8 @@ from greenroom.play.runner import Played, play
 from greenroom.receipts.folder import ReceiptFolder
 from greenroom.report.findings import Findings, findings
 from greenroom.store import Home, Run, Store, open_store
+from greenroom.telemetry.export import Exporter
+from greenroom.telemetry.logs import log_run
 from greenroom.twins import installed_twins
 from greenroom_core.clock import to_iso
 from greenroom_core.errors import nearest
@@ -90,8 +92,9 @@ async def rehearse(
         with (
             ReceiptFolder(out or home.receipts / receipt_id(created, planned)) as folder,
             ThreadPoolExecutor(1, thread_name_prefix="greenroom-judge") as thread,
+            Exporter() as exporter,
         ):
-            stage = _Stage(rehearsal, secret, store, folder, thread, watcher)
+            stage = _Stage(rehearsal, secret, store, folder, thread, watcher, exporter)
             await stage.play_all(planned, workers)
             receipt = build_receipt(
                 [stage.judged[run] for run in planned],
@@ -118,7 +121,9 @@ class _Stage:
         folder: ReceiptFolder,
         thread: ThreadPoolExecutor,
         watcher: Watcher,
+        exporter: Exporter,
     ) -> None:
+        self._exporter = exporter
         self._rehearsal = rehearsal
         self._secret = secret
         self._store = store
@@ -150,6 +155,7 @@ class _Stage:
     async def _play(self, run: str, scenario: Scenario) -> None:
         workflow = self._rehearsal.workflow
         self._watcher.started(run, scenario.name)
+        log_run("started", run, scenario.key, scenario=scenario.name)
         on_entry = partial(self._watcher.recorded, run)
         played = await play(self._rehearsal, scenario, run_id=run, secret=self._secret, on_entry=on_entry)
         await self._store.add_run(Run(run, scenario.name, workflow.name, workflow.version, played.entries[0].wall))
@@ -157,6 +163,8 @@ class _Stage:
         judgement = await self.aside(partial(judge, played.entries))
         await self._store.set_cases(run, judgement.keys)
         await self._store.set_verdict(run, judgement.verdict)
+        log_run("judged", run, scenario.key, scenario=scenario.name, verdict=judgement.verdict)
+        self._exporter.export(run, played.entries, judgement)
         self.judged[run], self.findings[run] = await self.aside(partial(self._write, run, played, judgement))
         self._watcher.finished(self.judged[run])
 

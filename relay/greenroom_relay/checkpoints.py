@@ -1,15 +1,17 @@
 """`POST /checkpoints`: the app's reports of where its cases stand."""
 
+from itertools import islice
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
 
-from greenroom_core.errors import did_you_mean
+from greenroom_core.errors import did_you_mean, nearest
 from greenroom_core.jsonbody import decode_json
 from greenroom_core.outbox import WORLD
 from greenroom_core.records import Kind
 from greenroom_core.values import Model
-from greenroom_core.wire import Response
+from greenroom_core.wire import Request, Response
+from greenroom_relay.naming import traceparent
 from greenroom_relay.tenant import Tenant
 
 MAX_BYTES = 1024 * 1024
@@ -41,52 +43,68 @@ class Checkpoint(Model):
         return self.model_dump() | {"refs": [ref for ref in self.refs or () if ref], "claims": self.claims or []}
 
 
-class _Malformed(Exception):
+class Malformed(Exception):
     def __init__(self, field: str, message: str, status: int = 400) -> None:
         super().__init__(f"{field}: {message}" if field else message)
         self.field = field
         self.status = status
 
 
-async def take_checkpoints(tenant: Tenant, body: bytes | None) -> Response | None:
-    """Record one checkpoint or a list, whole or not at all. There is no answer if a fault kills the app.
+async def take_checkpoints(tenant: Tenant, request: Request, body: bytes | None) -> Response | None:
+    """`body` is None if it was too large to read."""
+    try:
+        sent = _decode(body)
+    except Malformed as error:
+        return refuse(tenant, error, claimed=body is None or b'"claim' in body)
+    return await record_checkpoints(tenant, sent, traceparent(request.headers))
 
-    `body` is None if it was too large to read.
-    """
+
+async def record_checkpoints(tenant: Tenant, sent: Any, notes: dict[str, str] | None = None) -> Response | None:
+    """Record one checkpoint or a list, whole or not at all. There is no answer if a fault kills the app."""
     with tenant.working():
         try:
-            sent = _decode(body)
             items = enumerate(sent) if isinstance(sent, list) else [(None, sent)]
             checkpoints = [_validate(tenant, item, "" if index is None else f"[{index}].") for index, item in items]
-        except _Malformed as error:
-            # An app may well ignore the answer, so the trace has to say why its checkpoint is missing.
-            claimed = body is None or b'"claim' in body
-            tenant.world.record("app", {"event": "bad_checkpoint", "reason": str(error), "claimed": claimed})
-            return Response(error.status, {"error": {"message": str(error), "field": error.field or None}})
+        except Malformed as error:
+            return refuse(tenant, error, claimed=_has_claims(sent))
         fired = next(filter(None, (tenant.faults.on_checkpoint(each.key, each.name) for each in checkpoints)), None)
         if fired is None or fired.spec.do == "kill_after":
-            answers = [{"seq": _record(tenant, checkpoint)} for checkpoint in checkpoints]
+            answers = [{"seq": _record(tenant, checkpoint, notes or {})} for checkpoint in checkpoints]
     if fired is not None:
         await tenant.crash(fired.seq)
         return None
     return Response(201, answers if isinstance(sent, list) else answers[0])
 
 
+def refuse(tenant: Tenant, error: Malformed, *, claimed: bool) -> Response:
+    """An app may well ignore the answer, so the trace has to say why its checkpoint is missing."""
+    with tenant.working():
+        tenant.world.record("app", {"event": "bad_checkpoint", "reason": str(error), "claimed": claimed})
+    return Response(error.status, {"error": {"message": str(error), "field": error.field or None}})
+
+
+def _has_claims(sent: Any) -> bool:
+    """Under that name or a slip for it."""
+    items = (item for item in (sent if isinstance(sent, list) else [sent]) if isinstance(item, dict))
+    names = {name[:80] for item in items for name, value in islice(item.items(), 20) if value}
+    return any(nearest(name, Checkpoint.model_fields) == "claims" for name in names)
+
+
 def _decode(body: bytes | None) -> Any:
     if body is None or len(body) > MAX_BYTES:
-        raise _Malformed("", f"The body is larger than the limit of {MAX_BYTES:,} bytes.", 413)
+        raise Malformed("", f"The body is larger than the limit of {MAX_BYTES:,} bytes.", 413)
     try:
         sent = decode_json(body)
     except ValueError as error:
-        raise _Malformed("", f"The body is not JSON that can be taken: {error}.") from error
+        raise Malformed("", f"The body is not JSON that can be taken: {error}.") from error
     if isinstance(sent, list) and len(sent) > MAX_BATCH:
-        raise _Malformed("", f"A list holds at most {MAX_BATCH:,} checkpoints.", 413)
+        raise Malformed("", f"A list holds at most {MAX_BATCH:,} checkpoints.", 413)
     return sent
 
 
 def _validate(tenant: Tenant, item: Any, prefix: str) -> Checkpoint:
     if not isinstance(item, dict):
-        raise _Malformed(prefix.rstrip("."), "A checkpoint is a JSON object with 'key' and 'name'.")
+        raise Malformed(prefix.rstrip("."), "A checkpoint is a JSON object with 'key' and 'name'.")
     try:
         checkpoint = Checkpoint.model_validate(item)
     except ValidationError as error:
@@ -95,20 +113,20 @@ def _validate(tenant: Tenant, item: Any, prefix: str) -> Checkpoint:
         field = "".join(f"[{part}]" if isinstance(part, int) else part for part in first["loc"])
         unknown = first["type"] == "extra_forbidden"
         message = f"Unknown field.{did_you_mean(field, Checkpoint.model_fields)}" if unknown else f"{first['msg']}."
-        raise _Malformed(prefix + field, message) from error
+        raise Malformed(prefix + field, message) from error
     for index, claim in enumerate(checkpoint.claims or ()):
         if problem := tenant.host.claim_problem(claim):
-            raise _Malformed(f"{prefix}claims[{index}]", problem)
+            raise Malformed(f"{prefix}claims[{index}]", problem)
     return checkpoint
 
 
-def _record(tenant: Tenant, checkpoint: Checkpoint) -> int:
-    world = tenant.world
+def _record(tenant: Tenant, checkpoint: Checkpoint, notes: dict[str, str]) -> int:
+    world, data = tenant.world, checkpoint.to_json() | notes
     if checkpoint.id is None:
-        return world.record("checkpoint", checkpoint.to_json()).seq
+        return world.record("checkpoint", data).seq
     identity = repr((checkpoint.key, checkpoint.name, checkpoint.id))
     tx = world.begin(WORLD, "app")
     if (seen := tx.get(_SEEN, identity)) is not None:
         return int(seen["seq"])
     tx.put(_SEEN, {"id": identity, "seq": len(world.entries)})
-    return world.commit(tx, "checkpoint", checkpoint.to_json()).seq
+    return world.commit(tx, "checkpoint", data).seq

@@ -110,7 +110,7 @@ class Courier:
     async def send_copy(self, *, forged: bool = False, **notes: Any) -> None:
         """Send the item once more. The vendor knows nothing of this attempt."""
         outcome = await self._await_answer(self._spawn(self._send(self._webhook(), forged=forged)))
-        data = self._attempt(outcome, None) | notes | ({"forged": True} if forged else {})
+        data = self._attempt(outcome, None) | notes | {"copy": True} | ({"forged": True} if forged else {})
         with self.tenant.working():
             self.tenant.world.record("delivery", data, service=self.item["service"], cause=self.item["cause"])
 
@@ -154,6 +154,8 @@ class Courier:
         signed = twin.sign(webhook, site, time.time())
         if forged:  # the true body, under the headers of someone who has to guess the secret
             signed = replace(signed, headers=twin.sign(webhook, replace(site, key=b"a guess"), time.time()).headers)
+        tracing = self.tenant.host.trace_headers(f"{webhook.id}/{webhook.attempt}")
+        signed = replace(signed, headers={**signed.headers, **tracing})
         with self.tenant.traffic.call():
             return await self._post(site.webhook_url or "", signed)
 

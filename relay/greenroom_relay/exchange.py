@@ -13,7 +13,7 @@ from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Request, Response, Trouble
 from greenroom_relay.faults.board import Fired
 from greenroom_relay.faults.kinds import BEHAVIOURS
-from greenroom_relay.naming import named_key
+from greenroom_relay.naming import named_key, traceparent
 from greenroom_relay.tenant import Tenant
 
 
@@ -30,7 +30,7 @@ class Exchange:
         with tenant.working():
             self._call = self._twin.describe(request)
         self._target = (self._service, request.method, self._call.path)
-        self._notes: dict[str, Any] = {}
+        self._notes: dict[str, Any] = named_key(request.headers) | traceparent(request.headers)
 
     def perform(self) -> Response:
         """Have the twin answer, and commit what it did."""
@@ -125,4 +125,4 @@ class Exchange:
             "status": sent.status if sent else None,
             "response": json_or_text(body) if isinstance(body, bytes) else body,
         }
-        self._tenant.world.commit(tx, "call", data | self._notes | named_key(self._request.headers), cause=self._cause)
+        self._tenant.world.commit(tx, "call", data | self._notes, cause=self._cause)

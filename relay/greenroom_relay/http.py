@@ -1,4 +1,4 @@
-"""The HTTP listener: all the vendors' APIs on one port, with `/checkpoints` and `/clock`."""
+"""The HTTP listener: all the vendors' APIs on one port, with the relay's own routes."""
 
 from collections.abc import Awaitable
 from dataclasses import replace
@@ -15,6 +15,7 @@ from greenroom_relay.directory import Directory, Door
 from greenroom_relay.doors import Barred, find_door, owner_of
 from greenroom_relay.exchange import Exchange
 from greenroom_relay.guards import Hosts
+from greenroom_relay.otlp import take_spans
 from greenroom_relay.tenant import Closed, Tenant, Unavailable
 
 MAX_BODY = 8 * 1024 * 1024
@@ -73,7 +74,7 @@ class HttpListener:
     async def _answer(self, request: Request, *, too_large: bool) -> Response | None:
         if not self._directory.serving:
             raise Unavailable
-        if request.path.rstrip("/") in ("/checkpoints", "/clock"):
+        if request.path.rstrip("/") in _OWN_ROUTES:
             return await self._own_route(request, None if too_large else request.body)
         if request.path.startswith(HANDOUT_PREFIX):
             token, _, rest = request.path.removeprefix(HANDOUT_PREFIX).partition("/")
@@ -94,10 +95,10 @@ class HttpListener:
         tenant = self._directory.relay_tokens.get(token.strip()) if scheme.lower() == "bearer" else None
         if tenant is None:
             return _error(401, "Send 'Authorization: Bearer' and the value of GREENROOM_RELAY_TOKEN.")
-        method = "GET" if request.path.startswith("/clock") else "POST"
+        method, handler = _OWN_ROUTES[request.path.rstrip("/")]
         if request.method != method:
             return replace(_error(405, f"{request.path} takes {method}."), headers={"Allow": method})
-        return await _once_stored(tenant, _clock(tenant) if method == "GET" else take_checkpoints(tenant, body))
+        return await _once_stored(tenant, handler(tenant, request, body))
 
     def _put_off(self, request: Request) -> Response:
         """A 503 that the vendor's SDK reads, and retries."""
@@ -151,12 +152,19 @@ async def _once_stored(tenant: Tenant, answering: Awaitable[Response | None]) ->
     return response
 
 
-async def _clock(tenant: Tenant) -> Response:
+async def _clock(tenant: Tenant, request: Request, body: bytes | None) -> Response | None:
     if tenant.suspended:
         raise Unavailable
     clock = tenant.world.clock
     now = clock.now()
     return Response(200, {"now": to_iso(now, "milliseconds"), "epoch": now, "pinned": clock.pinned})
+
+
+_OWN_ROUTES = {
+    "/checkpoints": ("POST", take_checkpoints),
+    "/v1/traces": ("POST", take_spans),
+    "/clock": ("GET", _clock),
+}
 
 
 def _refuse_size(exchange: Exchange) -> Response:

@@ -1,7 +1,16 @@
-"""The business key that the app names in a header of a call or a mail."""
+"""What the app says of a call or a mail in its headers: the business key, and the span that made it."""
 
+import re
 from collections.abc import Mapping
 from urllib.parse import unquote
+
+_TRACEPARENT = re.compile(r"(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}")
+
+
+def traceparent(headers: Mapping[str, str]) -> dict[str, str]:
+    """A valid W3C `traceparent`, for an entry's data; empty where there is none."""
+    found = _TRACEPARENT.match(headers.get("traceparent", "").strip())
+    return {"traceparent": found[0]} if found else {}
 
 
 def named_key(headers: Mapping[str, str]) -> dict[str, str]:

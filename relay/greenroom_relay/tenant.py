@@ -39,6 +39,8 @@ class Host:
     app: AppControl | None = None
     durability: Durability | None = None
     claim_problem: ClaimProblem = lambda claim: None
+    trace_headers: Callable[[str], Mapping[str, str]] = lambda span: {}
+    """What to add to a request to the app, so that its spans stand under the one of that name."""
 
 
 class Tenant:

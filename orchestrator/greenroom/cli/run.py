@@ -19,12 +19,14 @@ from greenroom.report.progress import Progress
 from greenroom.report.terminal import print_report
 from greenroom.settings import load_settings
 from greenroom.store import Home
+from greenroom.telemetry.logs import logging_to_stderr
 
 
 def run_rehearsal(
     path: Path, *, text: str | None, workers: int | None, json: bool, junit: Path | None, out: Path | None
 ) -> int:
-    home = Home(load_settings().home)
+    settings = load_settings()
+    home = Home(settings.home)
     rehearsal = load_rehearsal(path)
     scenarios = select(rehearsal, text)
     if junit is not None:
@@ -33,7 +35,10 @@ def run_rehearsal(
     console = streams.console(stderr=json)
     title = " ".join(filter(None, [rehearsal.workflow.name, rehearsal.workflow.version]))
 
-    with Progress(console, title=title, total=len(scenarios), workers=workers) as progress:
+    with (
+        logging_to_stderr(settings.log_level, settings.log_format),
+        Progress(console, title=title, total=len(scenarios), workers=workers) as progress,
+    ):
         work = partial(rehearse, rehearsal, scenarios, home=home, out=out, workers=workers, watcher=progress)
         try:
             result = run_until_stopped(work)

@@ -16,18 +16,20 @@ from greenroom.service.options import Options
 from greenroom.service.server import Ready, serving
 from greenroom.settings import load_settings
 from greenroom.store import Home
+from greenroom.telemetry.logs import logging_to_stderr
 
 
 def run_service(options: Options, *, json: bool) -> int:
     """A signal is how a service is meant to end, so that is a success."""
-    home = Home(load_settings().home)
+    settings = load_settings()
+    home = Home(settings.home)
 
     async def serve() -> None:
         async with serving(home, options) as ready:
             _announce(ready, options, json=json)
             await asyncio.Event().wait()
 
-    with suppress(Stopped):
+    with logging_to_stderr(settings.log_level or "info", settings.log_format), suppress(Stopped):
         run_until_stopped(serve)
     return OK
 

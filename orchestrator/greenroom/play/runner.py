@@ -17,6 +17,8 @@ from greenroom.play.opening import claim_problem, record_scenario, run_key
 from greenroom.play.stage import Stage
 from greenroom.play.steps import play_steps
 from greenroom.play.wiring import app_wiring, inherited, world_wiring
+from greenroom.telemetry.context import ROOT, trace_headers
+from greenroom.telemetry.logs import entry_logger
 from greenroom.twins import installed_twins
 from greenroom_core.errors import CapReached
 from greenroom_core.trace import Entry
@@ -46,6 +48,7 @@ async def play(
 ) -> Played:
     """Play a scenario and return its trace. Credentials derive from `secret` and `run_id`. No process outlives this."""
     world = World(installed_twins(), scenario.seed, subscribed=rehearsal.app.webhooks)
+    world.listen(entry_logger(run_id))
     if on_entry is not None:
         world.listen(on_entry)
     async with AsyncExitStack() as stack:
@@ -81,9 +84,10 @@ async def _set_stage(
     authority = local_authority() if spec.starttls else None
     relay = await stack.enter_async_context(Relay(smtp_tls=authority.server if authority else None))
     webhooks = {service: f"http://{LOOPBACK}:{port}{path}" for service, path in spec.webhooks.items()}
-    tenant, pump = relay.admit(world, Host(key, webhooks, app=crasher, claim_problem=claim_problem))
+    host = Host(key, webhooks, app=crasher, claim_problem=claim_problem, trace_headers=trace_headers(run_id))
+    tenant, pump = relay.admit(world, host)
     wiring = world_wiring(tenant, relay.smtp_port) | app_wiring(run_id, port, Path(folder))
-    base = inherited(os.environ) | wiring
+    base = inherited(os.environ) | wiring | {name.upper(): value for name, value in host.trace_headers(ROOT).items()}
     if authority is not None:
         base |= trusting(authority.certificate, base, Path(stack.enter_context(_scratch_folder())))
     names = {**base, **scenario.vars} | ({} if scenario.key is None else {"key": scenario.key})

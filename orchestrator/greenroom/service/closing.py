@@ -8,12 +8,14 @@ from greenroom.judge import Judgement, judge
 from greenroom.judge.receipt import Receipt, build_receipt, judged_run, receipt_id
 from greenroom.receipts.folder import ReceiptFolder
 from greenroom.store import Home, Store
+from greenroom.telemetry.export import Exporter
+from greenroom.telemetry.logs import log_run
 from greenroom.twins import installed_twins
 from greenroom_core.clock import to_iso
 from greenroom_core.trace import Entry
 
 
-async def close_run(store: Store, home: Home, run: str, entries: Sequence[Entry]) -> None:
+async def close_run(store: Store, home: Home, run: str, entries: Sequence[Entry], exporter: Exporter) -> None:
     """Cut short at any point, it can be done again and gives the same receipt."""
     stored = await store.run(run)
     if stored is not None and stored.receipt is None:
@@ -22,6 +24,8 @@ async def close_run(store: Store, home: Home, run: str, entries: Sequence[Entry]
         await store.set_cases(run, judgement.keys)
         await store.set_verdict(run, judgement.verdict)
         await store.add_receipt(receipt)
+        log_run("judged", run, entries[1].data["key"], verdict=judgement.verdict)
+        exporter.export(run, entries, judgement)
     await store.close_run(run)
 
 

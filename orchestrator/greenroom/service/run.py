@@ -19,6 +19,8 @@ from greenroom.service.reach import Reach
 from greenroom.service.remote import RemoteApp
 from greenroom.service.script import Script
 from greenroom.service.setup import Setup
+from greenroom.telemetry.context import trace_headers
+from greenroom.telemetry.logs import entry_logger, log_run
 from greenroom_core.errors import CapReached
 from greenroom_core.trace import Entry
 from greenroom_relay.relay import Relay
@@ -38,7 +40,8 @@ class ServedRun:
         self.lock = asyncio.Lock()
         self.deleted = False
         self.script = Script(world)
-        host = Host(key, setup.webhooks, durability=ledger, claim_problem=claim_problem)
+        tracing = trace_headers(self.id)
+        host = Host(key, setup.webhooks, durability=ledger, claim_problem=claim_problem, trace_headers=tracing)
         self.tenant, self._pump = relay.admit(world, host)
         self.env = world_wiring(self.tenant, relay.smtp_port) | {"SMTP_HOST": relay.name, "GREENROOM_RUN": self.id}
         self._app = RemoteApp(setup.app, setup.app_url or "", world, reach)
@@ -48,6 +51,8 @@ class ServedRun:
         self._watchers: dict[object, asyncio.Task[None]] = {}
         self._resume()
         world.listen(self._on_entry)
+        world.listen(entry_logger(self.id))
+        log_run("opened", self.id, setup.key, entries=len(world.entries))
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:

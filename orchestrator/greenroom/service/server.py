@@ -15,6 +15,7 @@ from greenroom.service.reach import Reach
 from greenroom.service.service import Service
 from greenroom.service.worlds import Ground
 from greenroom.store import Home, open_store
+from greenroom.telemetry.export import Exporter
 from greenroom.twins import installed_twins
 from greenroom_core.wire import is_minted
 from greenroom_relay.guards import Hosts, origin_of, split_authority
@@ -54,7 +55,8 @@ async def serving(home: Home, options: Options) -> AsyncIterator[Ready]:
         sharing = Sharing(http, smtp, options.public_name, hosts, reach.allows, installed_twins())
         relay = await stack.enter_async_context(Relay(sharing=sharing))
         ownership = Ownership(store, secret, instance.name, options.relay_port)
-        service = Service(Ground(home, secret, store, relay, reach, ownership), default, options.max_worlds)
+        ground = Ground(home, secret, store, relay, reach, ownership, stack.enter_context(Exporter()))
+        service = Service(ground, default, options.max_worlds)
         listening = await stack.enter_async_context(AsyncExitStack())  # it answers until the service has stopped
         stack.push_async_callback(service.stop)
         world = await service.start(inherited)

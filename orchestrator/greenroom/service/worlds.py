@@ -19,6 +19,7 @@ from greenroom.service.reach import Reach
 from greenroom.service.run import ServedRun
 from greenroom.service.setup import Setup
 from greenroom.store import Home, Run, Store, StoreUnavailable
+from greenroom.telemetry.export import Exporter
 from greenroom.twins import installed_twins
 from greenroom_core.scrub import Scrubber
 from greenroom_core.trace import Entry
@@ -42,6 +43,7 @@ class Ground:
     relay: Relay
     reach: Reach
     ownership: Ownership
+    exporter: Exporter
 
 
 class Worlds:
@@ -118,7 +120,7 @@ class Worlds:
                     await self._store.delete_run(id)
             elif id in held:
                 await self.resume(id, self.open[id].setup)
-                log.warning("Run %s was rebuilt from its stored trace", id)
+                log.warning("Run %s was rebuilt from its stored trace", id, extra={"run": id})
             else:
                 await self._drop(self.open[id])
             if id not in self.open:
@@ -159,7 +161,7 @@ class Worlds:
     async def _close(self, served: ServedRun) -> None:
         await self.cases.forget(served.id)
         try:
-            await close_run(self._store, self._ground.home, served.id, served.world.entries)
+            await close_run(self._store, self._ground.home, served.id, served.world.entries, self._ground.exporter)
         except StoreUnavailable:
             served.suspend()
             self._doubt(served.id)

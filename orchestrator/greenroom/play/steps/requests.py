@@ -76,6 +76,8 @@ async def _send(cue: Cue, step: Http) -> dict[str, Any]:
     app = cue.stage.app
     kills = app.kills
     method, target, headers, body = _encode(step)
+    if "traceparent" not in headers:
+        headers.update(cue.stage.tenant.host.trace_headers(str(cue.seq)))
     url = URL(app.url + target, encoded=True)
     await cue.stage.tenant.stored()  # the request may tell of a record or a decision
     while True:

@@ -1,0 +1,1 @@
+"""Logs, and runs as OpenTelemetry traces. Nothing here can change a verdict."""
