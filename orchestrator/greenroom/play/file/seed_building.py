@@ -42,13 +42,16 @@ class SeedBuilder:
         """None where the seed has mistakes, which are reported."""
         if not seed.whole:
             return None
-        items = sorted(seed.items, key=lambda item: (item.service, item.collection))
+        items = sorted(seed.items_for(self._start(seed)), key=lambda item: (item.service, item.collection))
         digests = [self._digest(item) for item in items]
         identity = (seed.clock, *sorted(seed.lag.items()), *(digest.exact for digest in digests))
         if identity not in self._built:
             salt = hashlib.sha256(b"".join(digest.loose for digest in digests)).hexdigest()[:32]
             self._built[identity] = self._build(items, seed, salt)
         return self._built[identity]
+
+    def _start(self, seed: Seed) -> float:
+        return self._now if seed.clock is None else seed.clock
 
     def _digest(self, item: Item) -> _Digest:
         if item not in self._digests:
@@ -59,7 +62,7 @@ class SeedBuilder:
         return self._digests[item]
 
     def _build(self, items: list[Item], seed: Seed, salt: str) -> dict[str, Any] | None:
-        start, pinned = self._now if seed.clock is None else seed.clock, seed.clock is not None
+        start, pinned = self._start(seed), seed.clock is not None
         dropped = [item for item in items if item.params is None or not self._is_in_time(item, start)]
         for _ in range(min(MOST_MISTAKES, _RETRIED_ITEMS // (len(items) or 1)) + 1):
             sound = [

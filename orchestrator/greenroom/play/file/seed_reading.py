@@ -1,18 +1,20 @@
 """Reading a seed, and those that it extends, into validated items."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from greenroom.play.file.document import read_document
+from greenroom.play.file.document import adopt, read_document
 from greenroom.play.file.mistakes import Mistakes, Unreadable, advice, unknown
 from greenroom.play.file.source import rehearsal_file
 from greenroom.play.file.validation import validate
-from greenroom.play.file.values import Node, as_text, describe, is_scalar
+from greenroom.play.file.values import Node, Place, as_text, describe, is_scalar
 from greenroom_core.clock import from_iso
 from greenroom_core.twin import Twin
 from greenroom_core.values import Duration, Model, parse_duration
@@ -43,25 +45,34 @@ class Lag(Model):
 
 @dataclass(frozen=True)
 class Seed:
-    """A seed that is not `whole` lost more than single items to mistakes, so building it would only mislead."""
+    """A seed that is not `whole` lost more than single items to mistakes, so building it would only mislead.
+
+    Each of `dated` gives more items once the start is known, which the last `clock` decides.
+    """
 
     items: tuple[Item, ...] = ()
     clock: float | None = None
     whole: bool = True
     lag: Mapping[str, float] = field(default_factory=dict)
+    dated: tuple[Callable[[float], tuple[Item, ...]], ...] = ()
 
     def plus(self, other: "Seed") -> "Seed":
         """A file that both extend counts once."""
         items = tuple(dict.fromkeys([*self.items, *other.items]))
         clock = self.clock if other.clock is None else other.clock
-        return Seed(items, clock, self.whole and other.whole, {**self.lag, **other.lag})
+        dated = tuple(dict.fromkeys([*self.dated, *other.dated]))
+        return Seed(items, clock, self.whole and other.whole, {**self.lag, **other.lag}, dated)
+
+    def items_for(self, start: float) -> list[Item]:
+        return [*(item for items_for in self.dated for item in items_for(start)), *self.items]
 
 
 _BROKEN = Seed(whole=False)
 
 
 def built_in_seeds() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(BUILT_IN.glob("*.yaml"))}
+    paths = [*BUILT_IN.glob("*.yaml"), *BUILT_IN.glob("[a-z]*.py")]
+    return {path.stem.replace("_", "-"): path for path in sorted(paths)}
 
 
 class SeedReader:
@@ -69,6 +80,7 @@ class SeedReader:
         self._twins = twins
         self._mistakes = mistakes
         self._files: dict[Path, Seed] = {}
+        self._modules: dict[str, Seed] = {}
         self._reading: list[Path] = []
 
     def read(self, node: Node, folder: Path | None) -> Seed:
@@ -80,8 +92,12 @@ class SeedReader:
         if not is_scalar(node.value):
             self._mistakes.add(node, f"a seed is a name, a path or a mapping of services, not {describe(node.value)}")
             return _BROKEN
+        name = as_text(node.value)
+        module = built_in_seeds().get(name)
+        if module is not None and module.suffix == ".py":
+            return self._module(name, module)
         try:
-            path = self._find(node, as_text(node.value), folder)
+            path = self._find(node, name, folder)
             return _BROKEN if path is None else self._file(node, path)
         except Unreadable as error:
             self._mistakes.add(error.place, error.message)
@@ -104,6 +120,16 @@ class SeedReader:
         fix = advice(name, known) or " Check the path, which starts at the folder of the file that names it."
         self._mistakes.add(node, f"there is no built-in seed {describe(name)}{nor}.{fix}")
         return None
+
+    def _module(self, name: str, path: Path) -> Seed:
+        """Only a built-in seed's name leads here, so a rehearsal file cannot have a path imported."""
+
+        @cache
+        def items_for(start: float) -> tuple[Item, ...]:
+            data = import_module(f"greenroom.play.seeds.{path.stem}").seed(int(start))
+            return self._mapping(Node(adopt(data, name), Place(name)), None).items
+
+        return self._modules.setdefault(name, Seed(dated=(items_for,)))
 
     def _file(self, named: Node, path: Path) -> Seed:
         real = path.resolve()

@@ -1,4 +1,8 @@
-"""Seeds: a world's first records. The built-in ones are the YAML files of this package."""
+"""Seeds: a world's first records.
+
+The built-in ones are this package's YAML files and its modules. A module's `seed(start)` gives, as plain data, the
+services of a world that starts at that time.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
