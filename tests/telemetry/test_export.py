@@ -114,7 +114,7 @@ def test_a_served_run_is_logged_and_is_exported_when_it_finishes(tmp_path, recei
     service = Service(tmp_path)
     try:
         world = service.open(key="k1")
-        world.checkpoint("k1", "parked")
+        world.checkpoint("parked", key="k1")
         world.finish({"name": "none", "never": "money.out"})
     finally:
         assert service.stop() == 0
