@@ -21,9 +21,10 @@ lint: setup
 soak: setup
 	$(BIN)/python scripts/soak.py examples/acme
 
+# Without compiled bytecode, imports take four times as long. The editable install leaves our own source uncompiled.
 setup: .venv/.installed
+	@$(BIN)/python -m compileall -qq -x node_modules core twins mailbox relay orchestrator examples || true
 
-# Without compiled bytecode the vendors' SDKs take four times as long to import.
 .venv/.installed: pyproject.toml constraints.txt | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
 	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode \
