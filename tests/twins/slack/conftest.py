@@ -2,7 +2,22 @@ from functools import partial
 
 import pytest
 
-from tests.twins.slack.helpers import SEED, client_of
+from greenroom_slack import SlackTwin
+from tests.twins.slack.helpers import SEED, client_of, methods_named_in
+
+
+@pytest.fixture(autouse=True)
+def _reaches_what_it_names(request, monkeypatch):
+    """A method counts as tested by the tests that name it, so each of those must really call it."""
+    reached, handle = set(), SlackTwin.handle
+
+    def noting(twin, call, tx):
+        reached.add(call.path.removeprefix("/api/"))
+        return handle(twin, call, tx)
+
+    monkeypatch.setattr(SlackTwin, "handle", noting)
+    yield
+    assert not reached or methods_named_in(request.function) <= reached
 
 
 @pytest.fixture

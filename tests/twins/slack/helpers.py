@@ -1,4 +1,6 @@
+import inspect
 import json
+import re
 from urllib.error import HTTPError
 from urllib.parse import parse_qs, parse_qsl
 from urllib.request import ProxyHandler, Request, build_opener
@@ -6,6 +8,8 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
+
+from greenroom_slack.wire.registry import SERVED
 
 BOT = "U0GREENROOM"
 SEED = {
@@ -113,3 +117,9 @@ def command(world, **fields):
 
 def answering(world, body, status=200):
     world.inbox.answers.append((status, {}, body if isinstance(body, str) else json.dumps(body)))
+
+
+def methods_named_in(function):
+    """The served methods that a test spells out as the SDK does, such as `slack.views_open(`."""
+    source = inspect.getsource(function)
+    return {name for name in SERVED if re.search(rf"\.{name.replace('.', '_')}[(,]", source)}

@@ -17,23 +17,23 @@ def test_conversations_are_listed_by_type_and_by_what_the_bot_can_see(slack):
     direct = slack.conversations_open(users="USAM")["channel"]["id"]
     public = slack.conversations_list()["channels"]
     assert [(one["name"], one["is_member"], one["num_members"]) for one in public] == [
-        ("approvals", True, 3),
-        ("outside", False, 1),
         ("old", True, 3),
+        ("outside", False, 1),
+        ("approvals", True, 3),
     ]
-    assert ids(slack.conversations_list(exclude_archived=True)["channels"]) == ["CAPPROVALS", "COUTSIDE"]
+    assert ids(slack.conversations_list(exclude_archived=True)["channels"]) == ["COUTSIDE", "CAPPROVALS"]
     assert ids(slack.conversations_list(types=["private_channel", "im"])["channels"]) == ["CFINANCE", direct]
     assert error(slack.conversations_list, types="group") == "invalid_types"
-    assert ids(slack.users_conversations()["channels"]) == ["CAPPROVALS", "COLD"]
+    assert ids(slack.users_conversations()["channels"]) == ["COLD", "CAPPROVALS"]
     assert ids(slack.users_conversations(user="UMARIA", types="private_channel")["channels"]) == ["CFINANCE"]
 
 
 def test_cursors_name_the_next_item_and_end_empty(slack):
     pages = [(ids(page["channels"]), page["response_metadata"]) for page in slack.conversations_list(limit=2)]
-    cursor = base64.b64encode(b"team:COLD").decode()
-    assert pages == [(["CAPPROVALS", "COUTSIDE"], {"next_cursor": cursor}), (["COLD"], {"next_cursor": ""})]
+    cursor = base64.b64encode(b"team:CAPPROVALS").decode()
+    assert pages == [(["COLD", "COUTSIDE"], {"next_cursor": cursor}), (["CAPPROVALS"], {"next_cursor": ""})]
     everyone = [ids(page["members"]) for page in slack.users_list(limit=2)]
-    assert everyone == [["USLACKBOT", BOT], ["UMARIA", "USAM"], ["UGONE"]]
+    assert everyone == [["USLACKBOT", "USAM"], ["UGONE", "UMARIA"], [BOT]]
     members = [page["members"] for page in slack.conversations_members(channel="CAPPROVALS", limit=2)]
     assert members == [[BOT, "UMARIA"], ["USAM"]]
     assert len(slack.users_list(limit=-3)["members"]) == 5

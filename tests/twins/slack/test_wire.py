@@ -1,5 +1,6 @@
 import json
 import re
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -13,7 +14,7 @@ from greenroom_core.wire import Request, Site
 from greenroom_slack import SlackTwin
 from greenroom_slack.wire.registry import SERVED
 from tests.support import SHARED
-from tests.twins.slack.helpers import BOT, client_of, error, failure, section, send, texts
+from tests.twins.slack.helpers import BOT, client_of, error, failure, methods_named_in, section, send, texts
 
 FORM = "application/x-www-form-urlencoded"
 JSON = "application/json; charset=utf-8"
@@ -187,8 +188,10 @@ def test_reads_are_no_writes_although_they_are_posted():
 def test_the_coverage_table_lists_the_served_methods_and_each_has_a_test():
     readme = (Path(greenroom_slack.__file__).parent.parent / "README.md").read_text()
     assert set(re.findall(r"^\| `(\w+\.[\w.]+)` \|", readme, re.MULTILINE)) == set(SERVED)
-    tests = "".join(path.read_text() for path in Path(__file__).parent.glob("test_*.py"))
-    assert [name for name in SERVED if f".{name.replace('.', '_')}(" not in tests] == []
+    modules = [import_module(f"tests.twins.slack.{path.stem}") for path in Path(__file__).parent.glob("test_*.py")]
+    tests = [test for module in modules for name, test in vars(module).items() if name.startswith("test_")]
+    assert set(SERVED).difference(*map(methods_named_in, tests)) == set()
+    assert f"{len(SERVED)} methods" in readme
     assert {method for method, _ in SlackTwin().paths()} == {"*"}
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from greenroom_core.ids import UPPER
 from greenroom_core.records import Record, View
 from greenroom_core.transaction import Transaction
-from greenroom_slack.kinds import CHANNELS, USERS
+from greenroom_slack.kinds import CHANNELS, READ_MARKS, USERS
 from greenroom_slack.wire.errors import SlackError
 from greenroom_slack.workspace import BOT_NAME, BOT_USER, SLACKBOT, TEAM_ID
 
@@ -26,10 +26,11 @@ def create_channel(
     is_archived: bool = False,
     topic: str = "",
     purpose: str = "",
+    creator: str = BOT_USER,
 ) -> Record:
-    _check_name(tx, name)
-    about = {"topic": _note(tx, topic), "purpose": _note(tx, purpose)}
-    state = {"is_private": is_private, "is_archived": is_archived, "members": members}
+    check_name(tx, name)
+    about = {"topic": note(tx, topic), "purpose": note(tx, purpose)}
+    state = {"is_private": is_private, "is_archived": is_archived, "members": members, "creator": creator}
     return tx.create(CHANNELS, _channel(tx, id, name) | about | state)
 
 
@@ -46,10 +47,11 @@ def open_direct(tx: Transaction, users: Sequence[Record]) -> Record:
     members = list(dict.fromkeys([BOT_USER, *(user["id"] for user in users)]))
     if len(users) > 1:
         name = f"mpdm-{'--'.join([BOT_NAME, *(user['name'] for user in users)])}-1"
-        return tx.create(CHANNELS, _channel(tx, None, name) | {"is_mpim": True, "is_private": True, "members": members})
+        group = {"is_mpim": True, "is_private": True, "is_open": True, "members": members}
+        return tx.create(CHANNELS, _channel(tx, None, name) | group)
     direct = {"id": f"D0{tx.token('im', 9, UPPER)}", "created": int(tx.now), "user": users[0]["id"], "priority": 0}
     traits = {"is_im": True, "is_mpim": False, "is_archived": False, "is_org_shared": False, "is_user_deleted": False}
-    return tx.create(CHANNELS, direct | traits | {"members": members})
+    return tx.create(CHANNELS, direct | traits | {"is_open": True, "members": members})
 
 
 def require_channel(tx: Transaction, id: str) -> Record:
@@ -118,15 +120,18 @@ def name_of(view: View, id: str) -> str:
     return str(named["name"]) if named else id
 
 
-def show_channel(tx: Transaction, channel: Record, *, count: bool = False) -> Record:
+def show_channel(tx: Transaction, channel: Record, *, count: bool = False, alone: bool = False) -> Record:
+    """A conversation that is shown `alone`, and not in a list, says how far the bot has read."""
     tx.show(CHANNELS, channel["id"])
     shown = {name: value for name, value in channel.items() if name != "members"}
     if not channel["is_im"]:
         shown["is_member"] = is_member(channel, BOT_USER)
+    if alone and is_member(channel, BOT_USER):
+        shown["last_read"] = (tx.get(READ_MARKS, channel["id"]) or {"ts": "0000000000.000000"})["ts"]
     return shown | {"num_members": len(members_of(tx, channel))} if count else shown
 
 
-def _check_name(tx: Transaction, name: str) -> None:
+def check_name(tx: Transaction, name: str) -> None:
     if not name:
         code, why = "invalid_name_required", "A channel needs a name"
     elif len(name) > _LONGEST_NAME:
@@ -142,7 +147,7 @@ def _check_name(tx: Transaction, name: str) -> None:
     raise SlackError(code, why, field=("name",))
 
 
-def _note(tx: Transaction, value: str) -> Record:
+def note(tx: Transaction, value: str) -> Record:
     return {"value": value, "creator": BOT_USER if value else "", "last_set": int(tx.now) if value else 0}
 
 
@@ -164,6 +169,6 @@ def _channel(tx: Transaction, id: str | None, name: str) -> Record:
         "pending_shared": [],
         "pending_connected_team_ids": [],
         "previous_names": [],
-        "topic": _note(tx, ""),
-        "purpose": _note(tx, ""),
+        "topic": note(tx, ""),
+        "purpose": note(tx, ""),
     }

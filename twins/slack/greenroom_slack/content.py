@@ -7,7 +7,7 @@ from greenroom_core.errors import Unsupported
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_slack.blocks.layout import accept_attachments, accept_blocks
-from greenroom_slack.kinds import CHANNELS
+from greenroom_slack.kinds import CHANNELS, USERGROUPS
 from greenroom_slack.markup import store_text
 from greenroom_slack.wire.args import Args
 from greenroom_slack.wire.errors import SlackError
@@ -63,6 +63,8 @@ def _text(tx: Transaction, args: Args) -> str:
 def link_name(tx: Transaction, name: str) -> str:
     if name in ("@here", "@channel", "@everyone"):
         return f"<!{name[1:]}>"
+    if name.startswith("@") and (groups := tx.find(USERGROUPS, "handle", name[1:])):
+        return f"<!subteam^{groups[0]['id']}|{name}>"
     found = tx.find(CHANNELS, "name", name[1:]) if name.startswith("#") else []
     return f"<#{found[0]['id']}|{name[1:]}>" if found else name
 

@@ -4,11 +4,15 @@ from collections.abc import Callable
 
 from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Request, Response
-from greenroom_slack import response_urls
+from greenroom_slack import files, incoming_webhooks, response_urls
 from greenroom_slack.wire.errors import PLAIN, SlackError, hook_refusal
 
 _Handler = Callable[[Request, Transaction], bytes]
-_HANDLERS: dict[str, _Handler] = dict.fromkeys(response_urls.TEMPLATES, response_urls.respond)
+_HANDLERS: dict[str, _Handler] = {
+    **dict.fromkeys(response_urls.TEMPLATES, response_urls.respond),
+    **dict.fromkeys(incoming_webhooks.TEMPLATES, incoming_webhooks.receive),
+    files.UPLOAD + "{file}": files.receive,
+}
 _BY_PREFIX = {template.partition("{")[0]: handler for template, handler in _HANDLERS.items()}
 
 TEMPLATES = tuple(_HANDLERS)

@@ -25,23 +25,27 @@ def _leaves(value: Any) -> Iterator[str]:
         yield str(value)
 
 
+def _carried(surface: Record) -> tuple[str, ...]:
+    values = [*_leaves(surface.get("metadata", {}).get("event_payload")), surface.get("private_metadata")]
+    return tuple(dict.fromkeys(filter(None, [*values, *(one.value for one in buttons(surface))])))
+
+
 def _message_links(message: Record, view: View) -> Links:
     owners = dict.fromkeys(ts for ts in (parent_ts(message), message.get("responds_to")) if ts)
-    values = [*_leaves(message.get("metadata", {}).get("event_payload")), *(one.value for one in buttons(message))]
     return Links(
         role="case",
         records=tuple(MESSAGES.ref(message_id(message["channel"], ts)) for ts in owners),
-        carries=tuple(dict.fromkeys(value for value in values if value)),
+        carries=_carried(message),
     )
+
+
+def _scheduled_links(waiting: Record, view: View) -> Links:
+    parent = [MESSAGES.ref(message_id(waiting["channel_id"], waiting["thread_ts"]))] if waiting["thread_ts"] else []
+    return Links(role="case", records=tuple(parent), carries=_carried(waiting["content"]))
 
 
 def _view_links(modal: Record, view: View) -> Links:
-    values = [modal["private_metadata"], *(one.value for one in buttons(modal))]
-    return Links(
-        role="case",
-        records=tuple(filter(None, [modal["opened_from"]])),
-        carries=tuple(dict.fromkeys(value for value in values if value)),
-    )
+    return Links(role="case", records=tuple(filter(None, [modal["opened_from"]])), carries=_carried(modal))
 
 
 def _in_history(message: Record) -> list[str]:
@@ -59,6 +63,7 @@ USERS = Kind(
     "user",
     indexes={
         "name": lambda user: [user["name"].casefold()],
+        "bot": lambda user: [user["profile"]["bot_id"]] if user["is_bot"] else [],
         "email": lambda user: [user["profile"]["email"].casefold()] if "email" in user["profile"] else [],
     },
 )
@@ -77,6 +82,9 @@ MESSAGES: Kind = Kind(
     indexes={
         "history": _in_history,
         "thread": _in_thread,
+        "file": lambda message: [file["id"] for file in message.get("files", ())],
+        "pinned": lambda message: message.get("pinned_to", ()),
+        "reactor": lambda message: {user for one in message.get("reactions", ()) for user in one["users"]},
         "clickable": lambda message: [True] if "bot_id" in message and any(buttons(message)) else [],
     },
     links=_message_links,
@@ -90,9 +98,26 @@ VIEWS = Kind(
     },
     links=_view_links,
 )
+SCHEDULED = Kind("slack", "scheduled_message", indexes={"channel": by("channel_id")}, links=_scheduled_links)
+FILES = Kind("slack", "file")
+USERGROUPS = Kind(
+    "slack",
+    "usergroup",
+    indexes={
+        "name": lambda group: [group["name"].casefold()],
+        "handle": lambda group: [group["handle"]] if group["handle"] else [],
+    },
+)
+INCOMING_WEBHOOKS = Kind("slack", "incoming_webhook")
 APPS = Kind("slack", "app")
+UPLOADS = Kind("slack", "upload", internal=True)
+AWAY = Kind("slack", "away", internal=True)
+READ_MARKS = Kind("slack", "read_mark", internal=True)
 TRIGGERS = Kind("slack", "trigger", internal=True)
 RESPONSE_URLS = Kind("slack", "response_url", internal=True)
 LATEST_TS = Kind("slack", "latest_ts", internal=True)
 
-KINDS = (USERS, CHANNELS, MESSAGES, VIEWS, APPS, TRIGGERS, RESPONSE_URLS, LATEST_TS)
+KINDS = (
+    *(USERS, CHANNELS, MESSAGES, VIEWS, SCHEDULED, FILES, USERGROUPS, INCOMING_WEBHOOKS, APPS),
+    *(UPLOADS, AWAY, READ_MARKS, TRIGGERS, RESPONSE_URLS, LATEST_TS),
+)

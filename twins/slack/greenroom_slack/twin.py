@@ -1,15 +1,26 @@
 """Slack as the relay sees it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from greenroom_core.effects import Effect
+from greenroom_core.outbox import Timer
 from greenroom_core.records import Change, View
 from greenroom_core.routes import ANY_METHOD
 from greenroom_core.transaction import Transaction
 from greenroom_core.twin import Acted, Action, SocketTwin
 from greenroom_core.wire import Call, Outcome, Request, Response, Signed, Site, Trouble, Webhook
-from greenroom_slack import events, handouts, interactions, methods, webhooks, workspace
+from greenroom_slack import (
+    events,
+    files,
+    handouts,
+    incoming_webhooks,
+    interactions,
+    methods,
+    scheduled,
+    webhooks,
+    workspace,
+)
 from greenroom_slack.effects import effects
 from greenroom_slack.kinds import KINDS
 from greenroom_slack.people import clicks, commands, saying, submissions
@@ -20,6 +31,9 @@ from greenroom_slack.wire.decode import decode, presented_token, shown_params
 from greenroom_slack.wire.dispatch import API_TEST, call_method
 from greenroom_slack.wire.errors import JSON, SlackError, api_trouble, hook_trouble, refusal
 from greenroom_slack.wire.registry import API, routes, writes
+
+if TYPE_CHECKING:
+    from greenroom_core.fidelity import Fidelity
 
 _ANSWERS = {interactions.COMMAND: commands.answered, "view_submission": submissions.answered}
 
@@ -45,7 +59,7 @@ class SlackTwin(SocketTwin):
     }
     webhook_types = (*interactions.TYPES, *events.TYPES)
     impatient = True
-    prefixes = (API,)
+    prefixes = (API, files.DOWNLOAD)
     # `xapp-` also ends ordinary names, such as `inboxapp-production`, so it needs its version digit or a boundary.
     secret_pattern = r"x(?:ox[abcdeprs]-|app-(?=[0-9]-)|(?<![A-Za-z0-9]x)app-)[A-Za-z0-9_-]{8,}"
     live_pattern = r"x(?:ox[a-z]|app)-[0-9]+-[A-Za-z0-9-]{20,}"
@@ -56,6 +70,10 @@ class SlackTwin(SocketTwin):
     def found(self, tx: Transaction) -> None:
         found_workspace(tx)
 
+    def on_timer(self, tx: Transaction, timer: Timer) -> None:
+        scheduled.post(tx, timer.payload)
+        events.announce(tx)
+
     def environment(self, site: Site) -> dict[str, str]:
         return {
             "SLACK_BASE_URL": site.origin,
@@ -63,6 +81,7 @@ class SlackTwin(SocketTwin):
             "SLACK_BOT_TOKEN": workspace.bot_token(site),
             "SLACK_APP_TOKEN": workspace.app_token(site),
             "SLACK_SIGNING_SECRET": workspace.signing_secret(site),
+            "SLACK_WEBHOOK_URL": site.handout_url(incoming_webhooks.PATH),
         }
 
     def credentials(self, site: Site) -> Sequence[str]:
@@ -75,22 +94,29 @@ class SlackTwin(SocketTwin):
         return presented_token(request)
 
     def knows(self, method: str, path: str) -> bool:
-        return path.startswith(handouts.PREFIXES) or routes().match(method, path) is not None
+        return path.startswith((*handouts.PREFIXES, files.DOWNLOAD)) or routes().match(method, path) is not None
 
     def paths(self) -> Iterable[tuple[str, str]]:
-        return [(ANY_METHOD, template) for template in (*(route.template for route in routes()), *handouts.TEMPLATES)]
+        downloads = [f"{files.DOWNLOAD}{{file}}/{{name}}", f"{files.DOWNLOAD}{{file}}/download/{{name}}"]
+        templates = [*(route.template for route in routes()), *handouts.TEMPLATES, *downloads]
+        return [(ANY_METHOD, template) for template in templates]
 
     def describe(self, request: Request) -> Call:
         path = request.path.rstrip("/") or "/"
-        return Call(path, shown_params(request), write=_is_hook(request) or writes(path))
+        if path.startswith(files.UPLOAD):
+            return Call(path, {}, write=True)
+        write = _is_hook(request) or (not path.startswith(files.DOWNLOAD) and writes(path))
+        return Call(path, shown_params(request), write=write)
 
     def handle(self, request: Request, tx: Transaction) -> Response:
+        if request.path.startswith(files.DOWNLOAD) and not request.handout:
+            return files.download(request, tx)
         response = handouts.serve(request, tx) if _is_hook(request) else call_method(request, tx)
         events.announce(tx)
         return response
 
     def trouble(self, request: Request, trouble: Trouble) -> Response:
-        if _is_hook(request):
+        if _is_hook(request) or request.path.startswith(files.DOWNLOAD):
             return hook_trouble(trouble)
         had_token = presented_token(request) is not None
         if trouble.kind == "auth_error" and not had_token and request.path == API_TEST:
@@ -110,6 +136,11 @@ class SlackTwin(SocketTwin):
             except SlackError:  # Slack shows the person an error, and tells the app nothing
                 tx.rollback()
             events.announce(tx)
+
+    def fidelity(self) -> "Fidelity":
+        from greenroom_slack.fidelity import SlackFidelity
+
+        return SlackFidelity()
 
     def greeting(self, connections: int) -> Any:
         return webhooks.greeting(connections)

@@ -18,7 +18,7 @@ def create_user(
     real_name: str | None = None,
     deleted: bool = False,
     profile: Record | None = None,
-    **traits: bool,
+    **traits: object,
 ) -> Record:
     """`profile` and `traits`, such as `is_admin`, are laid over those of an ordinary member."""
     profile, real_name = profile or {}, real_name or name
@@ -30,7 +30,17 @@ def create_user(
     display = profile.get("display_name", name)
     names = {"real_name": real_name, "real_name_normalized": real_name, "first_name": first, "last_name": last}
     names |= {"display_name": display, "display_name_normalized": display}
-    blank = dict.fromkeys(("title", "phone", "skype", "status_text", "status_emoji"), "") | {"status_expiration": 0}
+    blank: Record = dict.fromkeys(("title", "phone", "skype", "status_text", "status_emoji"), "")
+    blank["status_expiration"] = 0
+    blank |= {
+        "fields": None,
+        "status_emoji_display_info": [],
+        "status_text_canonical": "",
+        "avatar_hash": "g0000000000",
+    }
+    blank |= {f"image_{size}": f"{workspace.URL}avatars/{size}.png" for size in (24, 32, 48, 72, 192, 512)}
+    if traits.get("is_bot"):
+        blank |= {"bot_id": f"B0{tx.token('bot', 9, UPPER)}", "api_app_id": f"A0{tx.token('app', 9, UPPER)}"}
     user = {
         "id": id or f"U0{tx.token('user', 9, UPPER)}",
         "team_id": workspace.TEAM_ID,
@@ -44,12 +54,15 @@ def create_user(
     if not deleted:
         zone = {"tz": "UTC", "tz_label": "Coordinated Universal Time", "tz_offset": 0}
         user |= {"real_name": real_name, "color": "757575", "is_email_confirmed": bool(email)} | zone
-        user |= dict.fromkeys(_ROLES, False) | traits
+        user |= dict.fromkeys(_ROLES, False) | {"who_can_share_contact_card": "EVERYONE"} | traits
     return tx.create(USERS, user)
 
 
 def found_workspace(tx: Transaction) -> None:
-    create_user(tx, "slackbot", id=workspace.SLACKBOT, real_name="Slackbot")
+    slackbot = create_user(
+        tx, "slackbot", id=workspace.SLACKBOT, real_name="Slackbot", profile={"display_name": "Slackbot"}
+    )
+    tx.replace(USERS, slackbot, updated=0, tz="America/Los_Angeles", tz_label="Pacific Standard Time", tz_offset=-28800)
     profile = {"bot_id": workspace.BOT_ID, "api_app_id": workspace.APP_ID}
     create_user(tx, workspace.BOT_NAME, id=workspace.BOT_USER, real_name="Bot", profile=profile, is_bot=True)
 

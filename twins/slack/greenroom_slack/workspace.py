@@ -16,9 +16,10 @@ BOT_NAME = "bot"
 SLACKBOT = "USLACKBOT"
 
 SCOPES = (
-    "channels:history,channels:join,channels:read,chat:write,chat:write.customize,groups:history,groups:read,"
-    "im:history,im:read,im:write,mpim:history,mpim:read,mpim:write,reactions:read,reactions:write,"
-    "users.profile:read,users:read,users:read.email"
+    "app_mentions:read,channels:history,channels:join,channels:manage,channels:read,chat:write,chat:write.customize,"
+    "commands,emoji:read,files:read,files:write,groups:history,groups:read,groups:write,im:history,im:read,im:write,"
+    "incoming-webhook,mpim:history,mpim:read,mpim:write,pins:read,pins:write,reactions:read,reactions:write,team:read,"
+    "usergroups:read,usergroups:write,users.profile:read,users:read,users:read.email,users:write"
 )
 
 

@@ -36,6 +36,13 @@ def post_ephemeral(tx: Transaction, args: Args) -> Record:
     return {"message_ts": messages.post(tx, channel, author, content, thread_ts=args.text("thread_ts"))["ts"]}
 
 
+@method("chat.meMessage", needs="channel text", json=True)
+def me_message(tx: Transaction, args: Args) -> Record:
+    channel, content = require_postable(tx, args.text("channel")), read_content(tx, Args({"text": args.text("text")}))
+    message = messages.post(tx, channel, messages.as_bot() | {"subtype": "me_message"}, content)
+    return {"channel": channel["id"], "ts": message["ts"]}
+
+
 @method("chat.update", needs="channel ts", takes=f"{ARGUMENTS} as_user reply_broadcast", json=True)
 def update(tx: Transaction, args: Args) -> Record:
     channel = require_channel(tx, args.text("channel"))
@@ -81,7 +88,7 @@ def _author(args: Args) -> Record:
 
 def _own_message(tx: Transaction, channel: Record, args: Args, code: str) -> Record:
     message = messages.require_message(tx, channel, args.text("ts"))
-    if message.get("bot_id") != BOT_ID:
+    if message.get("bot_id") != BOT_ID or "webhook" in message:
         raise SlackError(code)
     return message
 

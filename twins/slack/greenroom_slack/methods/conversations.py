@@ -10,7 +10,7 @@ from greenroom_slack.kinds import CHANNELS
 from greenroom_slack.users import require_user
 from greenroom_slack.wire.args import Args
 from greenroom_slack.wire.errors import SlackError
-from greenroom_slack.wire.paging import cursor_key, page, scan_from
+from greenroom_slack.wire.paging import by_id_from, cursor_key, page, starting_at
 from greenroom_slack.wire.registry import method
 from greenroom_slack.workspace import BOT_USER, LOCALE
 
@@ -34,17 +34,15 @@ def conversations_of_user(tx: Transaction, args: Args) -> Record:
 
 @method("conversations.info", needs="channel", takes="include_locale include_num_members")
 def info(tx: Transaction, args: Args) -> Record:
-    shown = show_channel(tx, require_channel(tx, args.text("channel")), count=args.flag("include_num_members"))
+    channel = require_channel(tx, args.text("channel"))
+    shown = show_channel(tx, channel, count=args.flag("include_num_members"), alone=True)
     return {"channel": shown | {"locale": LOCALE} if args.flag("include_locale") else shown}
 
 
 @method("conversations.members", needs="channel", takes="cursor limit")
 def members(tx: Transaction, args: Args) -> Record:
     ids = channels.members_of(tx, require_channel(tx, args.text("channel")))
-    first = cursor_key(args, "user")
-    if first is not None and first not in ids:
-        raise SlackError("invalid_cursor")
-    found, metadata = page(ids[ids.index(first) if first else 0 :], args, "user", str)
+    found, metadata = page(starting_at(ids, cursor_key(args, "user")), args, "user", str)
     return {"members": found, "response_metadata": metadata}
 
 
@@ -69,9 +67,9 @@ def open_conversation(tx: Transaction, args: Args) -> Record:
     channel = existing or channels.open_direct(tx, users)
     if channels.type_of(channel) not in ("im", "mpim"):
         raise SlackError("method_not_supported_for_channel_type")
-    shown = show_channel(tx, channel)
+    shown = show_channel(tx, tx.replace(CHANNELS, channel, is_open=True))
     reply = {"channel": shown if args.flag("return_im") or channel["is_mpim"] else {"id": channel["id"]}}
-    return {"no_op": True, "already_open": True, **reply} if existing else reply
+    return {"no_op": True, "already_open": True, **reply} if existing and existing["is_open"] else reply
 
 
 def _invited(tx: Transaction, args: Args) -> list[Record]:
@@ -90,7 +88,7 @@ def _listing(tx: Transaction, args: Args, *, member: str | None = None) -> tuple
         raise SlackError("invalid_types")
     found = (
         channel
-        for channel in scan_from(tx, CHANNELS, cursor_key(args, "team"))
+        for channel in by_id_from(tx, CHANNELS, cursor_key(args, "team"))
         if channels.type_of(channel) in types
         and channels.can_see(channel, BOT_USER)
         and not (channel["is_archived"] and args.flag("exclude_archived"))

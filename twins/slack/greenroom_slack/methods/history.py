@@ -22,7 +22,7 @@ def history(tx: Transaction, args: Args) -> Record:
     start, within = _start(args), _range(args)
     newest_first = sorted(tx.find(MESSAGES, "history", channel["id"]), key=moment_of, reverse=True)
     found = (message for message in newest_first if within(message) and (start is None or moment_of(message) <= start))
-    return _page(tx, args, found, default=100) | {"pin_count": 0}
+    return _page(tx, args, found, default=100) | {"pin_count": len(tx.find(MESSAGES, "pinned", channel["id"]))}
 
 
 @method("conversations.replies", needs="channel ts", takes=_RANGE)

@@ -1,5 +1,6 @@
 """A call's arguments, read alike whether they came as a form or as JSON."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -33,6 +34,12 @@ class Args:
 
     def flag(self, name: str, default: bool = False) -> bool:
         return self.text(name).lower() in ("1", "true") if name in self else default
+
+    def whole(self, name: str, code: str = "invalid_arguments") -> int:
+        """A count or a time in seconds, less any fraction; 0 where it was not sent."""
+        if (found := re.fullmatch(r"([0-9]{1,15})(\.[0-9]*)?", self.text(name) or "0")) is None:
+            raise explained(code, [f"must provide a number [json-pointer:/{name}]"], (name,))
+        return int(found[1])
 
     def items(self, name: str) -> list[str]:
         """A comma-separated list, or a JSON array."""

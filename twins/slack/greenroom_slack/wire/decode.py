@@ -66,6 +66,15 @@ def hook_payload(request: Request) -> Args:
         raise SlackError("invalid_payload") from cause
 
 
+def uploaded(request: Request) -> bytes:
+    """A file's content: the whole body, whatever its content type says, or the last part of a multipart one."""
+    if request.method != "POST":
+        raise SlackError("invalid_payload")
+    if not (header := request.headers.get("content-type", "")).lower().startswith("multipart/form-data"):
+        return request.body
+    return [*_parts(header, request.body, "latin-1").values()][-1].encode("latin-1")
+
+
 def presented_token(request: Request) -> str | None:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer" and token.strip():

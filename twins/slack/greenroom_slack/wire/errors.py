@@ -68,6 +68,7 @@ _HOOK_STATUSES = {
     "expired_url": 404,
     "channel_not_found": 404,
     "message_not_found": 404,
+    "file_not_found": 404,
     "channel_is_archived": 410,
 }
 

@@ -10,6 +10,7 @@ from greenroom_core.records import Kind, Record
 from greenroom_core.transaction import Transaction
 from greenroom_slack.wire.args import Args
 from greenroom_slack.wire.errors import SlackError
+from greenroom_slack.workspace import SLACKBOT
 
 Item = TypeVar("Item")
 
@@ -36,6 +37,24 @@ def scan_from(tx: Transaction, kind: Kind, id: str | None) -> Iterator[Record]:
     if (first := tx.get(kind, id)) is None:
         raise SlackError("invalid_cursor")
     return chain([first], tx.scan(kind, after=id))
+
+
+def starting_at(keys: list[str], first: str | None) -> list[str]:
+    if first is not None and first not in keys:
+        raise SlackError("invalid_cursor")
+    return keys[keys.index(first) if first else 0 :]
+
+
+def by_id_from(tx: Transaction, kind: Kind, id: str | None) -> list[Record]:
+    """Users or channels from the one that a cursor names, in Slack's order: by id, shorter ones first."""
+    if id is not None and tx.get(kind, id) is None:
+        raise SlackError("invalid_cursor")
+    rest = (record for record in tx.scan(kind) if id is None or _place(record["id"]) >= _place(id))
+    return sorted(rest, key=lambda record: _place(record["id"]))
+
+
+def _place(id: str) -> tuple[bool, int, str]:
+    return id != SLACKBOT, len(id), id
 
 
 def page(
