@@ -22,6 +22,10 @@ UNLISTED_PARAMS = {
     "POST /v1/subscriptions/{}": ["plan", "quantity", "prorate", "items.plan"],
     "GET /v1/subscriptions": ["plan"],
 }
+# Routes that basil removed, each with the route whose parameters it took.
+RETIRED_ROUTES = dict.fromkeys(
+    ("GET /v1/invoices/upcoming", "GET /v1/invoices/upcoming/lines"), "POST /v1/invoices/create_preview"
+)
 UNLISTED_EXPANSIONS = {
     "subscription": {"plan": ["plan"]},
     "subscription_item": {"plan": ["plan"]},
@@ -91,6 +95,7 @@ def catalog(spec: Schema, sdk: Path) -> dict[str, list[str]]:
     for route, names in [*spec_routes(spec), *sdk_routes(sdk)]:
         shape = re.sub(r"\{\w+\}", "{}", route)
         params.setdefault(spelling.setdefault(shape, route), set(UNLISTED_PARAMS.get(shape, ()))).update(names)
+    params |= {route: params[successor] for route, successor in RETIRED_ROUTES.items()}
     return {route: sorted(params[route]) for route in sorted(params, key=lambda route: route.split()[::-1])}
 
 

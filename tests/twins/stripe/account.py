@@ -3,10 +3,12 @@
 import json
 from http.client import HTTPConnection
 from types import SimpleNamespace
+from urllib.parse import urlencode
 
 import pytest
 import stripe
 
+from greenroom_core.wire import Request, Site
 from tests.support.served import START as _START
 
 START, HOUR, DAY = int(_START), 3600, 86400
@@ -59,6 +61,19 @@ class Account:
         return SimpleNamespace(
             status=answer.status, headers=answer.headers, text=text, json=body, error=body.get("error")
         )
+
+    def as_customer(self, path, **form):
+        """Use one of the twin's own controls, as a `call` step does."""
+        world = self.world.world
+        request = Request(Site("stripe", self.world.origin, b"key"), "POST", f"/v1/greenroom/{path}", urlencode(form))
+
+        def perform():
+            tx = world.begin("stripe", "person")
+            response = world.twins["stripe"].handle(request, tx)
+            world.commit(tx, "step", {"event": "act", "do": "call", "key": None, "target": None})
+            return response
+
+        return self.world.inside(perform)
 
     def news(self):
         """The names of the effects since the last call."""

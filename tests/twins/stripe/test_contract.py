@@ -1,33 +1,28 @@
 """The twin as a whole, held to its README, its catalog and Stripe's spec."""
 
-import json
 import re
 from urllib.parse import urlencode
 
 import pytest
-from jsonschema import Draft4Validator
-from jsonschema.exceptions import best_match
 
 from greenroom_core.errors import Unsupported
 from greenroom_core.wire import Request, Site
 from greenroom_core.world import World
 from greenroom_stripe import StripeTwin
-from greenroom_stripe.kinds import KINDS
-from greenroom_stripe.wire.routes import SERVED, table
-from tests.support import ROOT, SHARED
+from greenroom_stripe.wire.routes import CONTROL_PREFIX, CONTROLS, SERVED, table
+from tests.support import ROOT
 from tests.support.served import make_seed
-from tests.twins.stripe.account import DAY, PERIOD_END, PLAN, SEED, refused
-
-SPEC = SHARED / "data" / "stripe" / "spec3.json"
+from tests.twins.stripe.account import SEED
+from tests.twins.stripe.watch import OWNERS, SPEC, misfits, owner
 
 
 def test_the_readme_lists_exactly_the_served_routes():
     rows = re.findall(r"^\| `(/v1/\S+)` \| ([A-Z, ]+) \|", (ROOT / "twins/stripe/README.md").read_text(), re.MULTILINE)
-    assert {(method, path) for path, methods in rows for method in methods.split(", ")} == set(SERVED)
+    assert {(method, path) for path, methods in rows for method in methods.split(", ")} == {*SERVED, *CONTROLS}
 
 
 def test_every_served_parameter_is_stripes():
-    served = [route for route in table() if route.handler]
+    served = [route for route in table() if route.handler and not route.template.startswith(CONTROL_PREFIX)]
     assert [(str(r), name) for r in served for name in r.handler.model.model_fields if name not in r.params] == []
 
 
@@ -57,56 +52,15 @@ def test_no_value_of_any_parameter_breaks_the_twin():
     assert statuses == {200, 400, 404}
 
 
-def json_schema(node):
-    """OpenAPI's `nullable` in JSON Schema's words."""
-    if isinstance(node, list):
-        return [json_schema(item) for item in node]
-    if not isinstance(node, dict):
-        return node
-    plain = {key: json_schema(value) for key, value in node.items()}
-    return {"anyOf": [plain, {"type": "null"}]} if node.get("nullable") is True else plain
-
-
-def tour(api):
-    """Bring every kind of record into its main states, and read all of it."""
-    api.customers.update("cus_ana", {"balance": -800, "address": {"city": "Oslo"}, "source": "tok_visa"})
-    api.customers.retrieve("cus_ana", {"expand": ["subscriptions", "tax_ids", "invoice_credit_balance"]})
-    line = {"type": "invoice_line_item", "invoice_line_item": api.invoices.line_items.list("in_1").data[0].id}
-    api.credit_notes.create({"invoice": "in_1", "lines": [line | {"amount": 300}], "credit_amount": 300})
-    api.credit_notes.create({"invoice": "in_1", "amount": 500, "refund_amount": 500})
-    payment = {"amount": 100, "currency": "usd", "confirm": True}
-    api.refunds.create(
-        {"payment_intent": api.payment_intents.create(payment | {"payment_method": "pm_card_refundFail"}).id}
-    )
-    refused(api.payment_intents.create, payment | {"payment_method": "pm_card_chargeDeclinedExpiredCard"})
-    api.prices.create({"product_data": {"name": "Once"}, "unit_amount": 100, "currency": "jpy"})
-    api.subscriptions.cancel(api.subscriptions.create(PLAN).id, {"prorate": True})
-    api.subscriptions.create(PLAN | {"trial_period_days": 3, "collection_method": "send_invoice", "days_until_due": 1})
-    api.subscriptions.update("sub_ana", {"cancel_at": PERIOD_END + 20 * DAY})
-    api.use_card("chargeCustomerFail")
-    api.world.advance(11 * DAY)
-    api.invoices.void_invoice(api.latest_invoice().id, {"expand": ["payments", "confirmation_secret"]})
-    api.charges.list({"expand": ["data.refunds"]})
-    api.subscription_items.list({"subscription": "sub_ana"})
-    api.customers.search({"query": "name:'ana'"})
-    for method, template in SERVED:
-        if method == "GET" and "{" not in template:
-            api.raw("GET", f"{template}?limit=100" if template != "/v1/account" else template)
-    api.customers.delete("cus_ana")
+def test_every_served_route_has_a_file_that_must_call_it():
+    assert len(SERVED) >= 150
+    assert [route for route in SERVED if owner(*route) is None] == []
+    assert all((ROOT / "tests/twins/stripe" / f"test_{name}.py").exists() for name in OWNERS)
 
 
 @pytest.mark.skipif(not SPEC.exists(), reason="Stripe's spec is not on this machine")
-def test_answers_records_and_events_fit_the_spec(api):
-    spec = json.loads(SPEC.read_bytes())
-    root = Draft4Validator({"components": json_schema(spec["components"])})
-    tour(api)
-    records = [entry.data["after"] for entry in api.world.entries("change") if entry.data["after"]]
-    records += [event["data"]["object"] for event in api.world.world.begin("stripe", "app").scan(KINDS["event"])]
-    cases = [({"$ref": f"#/components/schemas/{record['object']}"}, record) for record in records]
-    for call in (entry.data for entry in api.world.entries("call")):
-        route, _ = table().match(call["method"], call["path"])
-        answers = spec["paths"][route.template][call["method"].lower()]["responses"]
-        schema = answers["200" if call["status"] == 200 else "default"]["content"]["application/json"]["schema"]
-        cases.append((json_schema(schema), call["response"]))
-    errors = (best_match(root.evolve(schema=schema).iter_errors(value)) for schema, value in cases)
-    assert {f"{error.json_path}: {error.message[:200]}" for error in errors if error} == set()
+def test_the_watch_objects_to_what_the_spec_forbids(api):
+    charge = api.raw("GET", "/v1/charges/ch_1").json
+    assert misfits("GET /v1/charges/{charge}", charge) == []
+    assert misfits("GET /v1/charges/{charge}", charge | {"status": "refunded"}) != []
+    assert misfits("charge", {name: value for name, value in charge.items() if name != "amount"}) != []

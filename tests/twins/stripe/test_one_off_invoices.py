@@ -93,3 +93,11 @@ def test_discounts_add_up_and_a_credit_note_gives_back_only_what_was_paid(api):
     assert [[part.amount for part in line.discount_amounts] for line in invoice.lines] == [[500, 66], [34], []]
     line = {"type": "invoice_line_item", "invoice_line_item": invoice.lines.data[0].id, "quantity": 1}
     assert api.credit_notes.create({"invoice": id, "lines": [line], "refund_amount": 434}).total == 434
+
+
+def test_nothing_is_collected_from_a_deleted_customer(api):
+    before, after = drafted(api, 100, auto_advance=True), drafted(api, 200)
+    api.customers.delete("cus_ana")
+    api.invoices.update(after.id, {"auto_advance": True})
+    api.world.advance(HOUR)
+    assert [api.invoices.retrieve(each.id).status for each in (before, after)] == ["draft", "draft"]

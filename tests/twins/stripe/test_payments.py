@@ -14,7 +14,12 @@ def test_a_confirmed_intent_makes_a_charge(api):
     charge = intent.latest_charge
     assert (intent.status, intent.amount_received, charge.paid, charge.metadata.case) == ("succeeded", 2900, True, "1")
     assert (api.news(), api.amounts("charge.made")) == (["charge.made"], [2900])
-    assert api.event_types() == ["payment_intent.created", "charge.succeeded", "payment_intent.succeeded"]
+    assert api.event_types() == [
+        "payment_intent.created",
+        "charge.succeeded",
+        "payment_intent.succeeded",
+        "charge.updated",
+    ]
     assert api.payment_intents.list({"customer": "cus_ana"}).data[0].id == intent.id
     assert ids(api.charges.list({"payment_intent": intent.id})) == [charge.id]
     assert api.payment_intents.update(intent.id, {"description": "Pro"}).description == "Pro"

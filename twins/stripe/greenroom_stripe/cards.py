@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from greenroom_core.errors import Unsupported
 from greenroom_core.records import Record
-from greenroom_stripe.errors import Declined
+from greenroom_stripe.errors import Declined, StripeError
+from greenroom_stripe.objects import dead_link
 
 _DECLINED = "Your card was declined."
 DECLINES = {
@@ -36,22 +38,30 @@ class Card:
     decline: str | None = None
     attaches: bool = True
     refunds: Literal["succeed", "wait", "fail"] = "succeed"
+    authenticates: bool = False
+    dispute: Literal["fraudulent", "product_not_received", "inquiry"] | None = None
+    expires: tuple[int, int] | None = None
+    prefix: str = "400000000000"
+
+    @property
+    def pays(self) -> bool:
+        return self.decline is None
 
 
 def _refused(last4: str, decline: str) -> Card:
     return Card(last4, decline=decline, attaches=False)
 
 
-GOOD = Card("4242")
+GOOD = Card("4242", prefix="424242424242")
 FAILING = Card("0341", decline="generic_decline")
 
 CARDS = {
     "visa": GOOD,
     "us": GOOD,
-    "visa_debit": Card("5556", funding="debit"),
-    "mastercard": Card("4444", "mastercard"),
-    "amex": Card("8431", "amex"),
-    "discover": Card("9424", "discover"),
+    "visa_debit": Card("5556", funding="debit", prefix="400005665566"),
+    "mastercard": Card("4444", "mastercard", prefix="555555555555"),
+    "amex": Card("8431", "amex", prefix="37144963539"),
+    "discover": Card("9424", "discover", prefix="601100099013"),
     "chargeCustomerFail": FAILING,
     "chargeDeclined": _refused("0002", "generic_decline"),
     "chargeDeclinedInsufficientFunds": _refused("9995", "insufficient_funds"),
@@ -60,17 +70,25 @@ CARDS = {
     "chargeDeclinedExpiredCard": _refused("0069", "expired_card"),
     "chargeDeclinedIncorrectCvc": _refused("0127", "incorrect_cvc"),
     "chargeDeclinedProcessingError": _refused("0119", "processing_error"),
+    "authenticationRequired": Card("3184", authenticates=True, prefix="400000276000"),
+    "threeDSecure2Required": Card("3220", authenticates=True),
+    "createDispute": Card("0259", dispute="fraudulent"),
+    "createDisputeProductNotReceived": Card("2685", dispute="product_not_received"),
+    "createDisputeInquiry": Card("1976", dispute="inquiry"),
     "pendingRefund": Card("7726", refunds="wait"),
     "refundFail": Card("5126", refunds="fail"),
 }
 """By what follows `pm_card_` or `tok_`."""
 CARDS |= {f"visa_{name}": card for name, card in CARDS.items() if name.startswith("chargeDeclined")}
 
+BY_NUMBER = {card.prefix + card.last4: card for card in CARDS.values()}
 _BY_LAST4 = {card.last4: card for card in CARDS.values()}
 
 
 def card_of(holder: Record) -> Card:
     """The card of a payment method, or of a charge's `payment_method_details`."""
+    if "card" not in holder:
+        raise Unsupported(f"using a payment method of the type {holder['type']}")
     return _BY_LAST4[holder["card"]["last4"]]
 
 
@@ -78,3 +96,23 @@ def decline_error(decline: str, **more: Any) -> Declined:
     code, message, param = DECLINES[decline]
     more |= {"param": param} if param else {}
     return Declined(message, code=code, status=402, type="card_error", decline_code=decline, **more)
+
+
+def named(name: str, prefix: str) -> Card:
+    card = CARDS.get(name.removeprefix(prefix))
+    if card is None:
+        raise Unsupported(f"the test card {name}")
+    return card
+
+
+def next_action(intent: str, return_url: str | None) -> Record:
+    """What an intent asks for while it waits for 3D Secure."""
+    if return_url is None:
+        return {"type": "use_stripe_sdk", "use_stripe_sdk": {"type": "stripe_3ds2_fingerprint"}}
+    return {"type": "redirect_to_url", "redirect_to_url": {"return_url": return_url, "url": dead_link("hooks", intent)}}
+
+
+def unauthenticated(intent: Record, method: Record) -> Record:
+    """An intent's last error, after the customer failed 3D Secure."""
+    message = "The provided PaymentMethod has failed authentication."
+    return StripeError(message, code=f"{intent['object']}_authentication_failure", payment_method=method).error

@@ -14,6 +14,7 @@ from greenroom_stripe.kinds import (
     SUBSCRIPTIONS,
     subscription_of,
 )
+from greenroom_stripe.periods import billed_for
 
 # A renewal moves these, and its invoice tells of it.
 _RENEWAL_FIELDS = {"items", "latest_invoice"}
@@ -30,9 +31,10 @@ def _money(record: Record, amount: int) -> Record:
 
 
 def _charge(change: Change) -> Iterator[Effect]:
-    for status, name in (("succeeded", "charge.made"), ("failed", "charge.failed")):
-        if change.became("status", status):
-            yield Effect(name, change, _money(change.record, change.record["amount"]))
+    if change.became("captured", True):
+        yield Effect("charge.made", change, _money(change.record, change.record["amount_captured"]))
+    if change.became("status", "failed"):
+        yield Effect("charge.failed", change, _money(change.record, change.record["amount"]))
 
 
 def _refund(change: Change) -> Iterator[Effect]:
@@ -97,10 +99,14 @@ def _subscription(change: Change) -> Iterator[Effect]:
         names.append("canceled")
     elif after["cancel_at"] != (before["cancel_at"] if before else None):
         names.append("resumed" if after["cancel_at"] is None else "cancel_scheduled")
-    elif before and _changed(before, after):
+    if before and (_billed(before) != _billed(after) or (not names and _changed(before, after))):
         names.append("changed")
     for name in names:
         yield Effect(f"subscription.{name}", change, {"customer": after["customer"], "subscription": after["id"]})
+
+
+def _billed(subscription: Record) -> list[tuple[str, str, int]]:
+    return [billed_for(item) for item in subscription["items"]["data"]]
 
 
 def _changed(before: Record, after: Record) -> bool:

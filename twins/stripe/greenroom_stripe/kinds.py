@@ -47,14 +47,26 @@ def _invoice_payment_links(payment: Record, view: View) -> Links:
     return Links("case", _invoice_and_owner(view, payment["invoice"]), _refs("customer", invoice.get("customer")))
 
 
+def _dispute_links(dispute: Record, view: View) -> Links:
+    customer = (view.get(CHARGES, dispute["charge"]) or {}).get("customer")
+    owners = _refs("charge", dispute["charge"]) + _intent_and_owners(dispute, view)
+    return Links("case", owners, _refs("customer", customer), _carried(dispute))
+
+
+def _ledger_links(row: Record, view: View) -> Links:
+    kind = next(kind for kind in (CHARGES, REFUNDS, DISPUTES) if view.get(kind, row["source"]))
+    source = kind.links(view.get(kind, row["source"]) or {}, view)
+    return Links("case", (kind.ref(row["source"]), *source.records), source.parties)
+
+
 def _by(*names: str) -> dict[str, Index]:
     return {name: by(name) for name in names}
 
 
 ACCOUNTS = Kind("stripe", "account")
-PRODUCTS = Kind("stripe", "product")
-PRICES = Kind("stripe", "price", indexes=_by("product", "lookup_key"))
-CUSTOMERS = Kind("stripe", "customer", indexes=_by("email"), links=_customer_links)
+PRODUCTS = Kind("stripe", "product", searched=True)
+PRICES = Kind("stripe", "price", indexes=_by("product", "lookup_key"), searched=True)
+CUSTOMERS = Kind("stripe", "customer", indexes=_by("email", "test_clock"), links=_customer_links, searched=True)
 PAYMENT_METHODS = Kind("stripe", "payment_method", indexes=_by("customer"), links=_case())
 BALANCE_ROWS = Kind(
     "stripe",
@@ -65,12 +77,18 @@ BALANCE_ROWS = Kind(
 SUBSCRIPTIONS = Kind(
     "stripe",
     "subscription",
-    indexes=_by("customer") | {"price": lambda record: [item["price"]["id"] for item in record["items"]["data"]]},
+    searched=True,
+    indexes=_by("customer", "test_clock")
+    | {
+        "price": lambda record: [item["price"]["id"] for item in record["items"]["data"]],
+        "item": lambda record: [item["id"] for item in record["items"]["data"]],
+    },
     links=_case(),
 )
 INVOICES = Kind(
     "stripe",
     "invoice",
+    searched=True,
     indexes=_by("customer") | {"subscription": lambda invoice: [subscription_of(invoice)]},
     links=_case(lambda invoice, view: _refs("subscription", subscription_of(invoice))),
 )
@@ -91,10 +109,13 @@ INVOICE_PAYMENTS = Kind(
 PAYMENT_INTENTS = Kind(
     "stripe",
     "payment_intent",
+    searched=True,
     indexes=_by("customer"),
     links=_case(lambda intent, view: _billed_by(view, intent["id"])),
 )
-CHARGES = Kind("stripe", "charge", indexes=_by("customer", "payment_intent"), links=_case(_intent_and_owners))
+CHARGES = Kind(
+    "stripe", "charge", searched=True, indexes=_by("customer", "payment_intent"), links=_case(_intent_and_owners)
+)
 REFUNDS = Kind(
     "stripe",
     "refund",
@@ -122,13 +143,43 @@ DISCOUNTS = Kind(
     "discount",
     links=_case(lambda each, view: _refs("subscription", each["subscription"]) + _refs("invoice", each["invoice"])),
 )
-DISPUTES = Kind("stripe", "dispute")
+DISPUTES = Kind("stripe", "dispute", indexes=_by("charge", "payment_intent"), links=_dispute_links)
+LEDGER = Kind("stripe", "balance_transaction", indexes=_by("source"), links=_ledger_links)
+SETUP_INTENTS = Kind("stripe", "setup_intent", indexes=_by("customer", "payment_method"), links=_case())
+SETUP_ATTEMPTS = Kind(
+    "stripe",
+    "setup_attempt",
+    indexes=_by("setup_intent"),
+    links=_case(lambda attempt, view: _refs("setup_intent", attempt["setup_intent"])),
+)
+CHECKOUTS = Kind(
+    "stripe",
+    "checkout.session",
+    indexes=_by("customer", "payment_intent", "subscription"),
+    links=_case(
+        lambda session, view: (
+            _refs("payment_intent", session["payment_intent"]) + _refs("subscription", session["subscription"])
+        )
+    ),
+)
+PORTAL_SESSIONS = Kind("stripe", "billing_portal.session", links=_case())
+PORTAL_CONFIGURATIONS = Kind("stripe", "billing_portal.configuration", indexes=_by("is_default"))
+TAX_IDS = Kind("stripe", "tax_id", indexes=_by("customer"), links=_case())
+CLOCKS = Kind("stripe", "test_helpers.test_clock")
+ENDPOINTS = Kind("stripe", "webhook_endpoint")
+TOKENS = Kind("stripe", "token")
 
 EVENTS = Kind("stripe", "event", internal=True)
 REPLAYS = Kind("stripe", "idempotency", internal=True)
 SPENT_METHODS = Kind("stripe", "spent_payment_method", internal=True)
 DISCOUNT_TERMS = Kind("stripe", "discount_terms", internal=True)
 UNLISTED = Kind("stripe", "unlisted", internal=True)
+PRESENT = Kind("stripe", "present", internal=True)
+FUNDS = Kind("stripe", "funds", internal=True)
+CLOCK_TIMERS = Kind("stripe", "clock_timer", indexes=_by("clock"), internal=True)
+CARTS = Kind("stripe", "cart", internal=True)
+CREDITED_LINES = Kind("stripe", "credited_lines", internal=True)
+SETTINGS = Kind("stripe", "settings", internal=True)
 HISTORIES = Kind("stripe", "seeded_history", internal=True)
 
 KINDS = {kind.name: kind for kind in list(globals().values()) if isinstance(kind, Kind)}

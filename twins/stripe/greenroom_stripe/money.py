@@ -12,13 +12,15 @@ top try ttd twd tzs uah ugx uyu uzs vnd vuv wst xaf xcd xcg xof xpf yer zar zmw
 _WHOLE = "bif clp djf gnf jpy kmf krw mga pyg rwf vnd vuv xaf xof xpf"
 _DECIMALS = dict.fromkeys(_WHOLE.split(), 0) | dict.fromkeys(("bhd", "jod", "kwd", "omr", "tnd"), 3)
 _SYMBOLS = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥"}
+_SMALLEST = {"aed": 200, "czk": 1500, "dkk": 250, "gbp": 30, "hkd": 400, "huf": 17500, "mxn": 1000, "myr": 200}
+_SMALLEST |= {"nok": 300, "pln": 200, "ron": 200, "sek": 300, "thb": 1000}
 
 CURRENCIES = tuple(_CURRENCIES.split())
 LARGEST_CHARGE = 99_999_999
 
 
 def smallest_charge(currency: str) -> int:
-    return 30 if currency == "gbp" else 50
+    return _SMALLEST.get(currency, 50)
 
 
 def format_money(amount: int, currency: str) -> str:
@@ -32,6 +34,10 @@ def require_chargeable(amount: int, currency: str) -> None:
     if amount < smallest_charge(currency):
         least = format_money(smallest_charge(currency), currency)
         raise BadRequest(f"Amount must be at least {least} {currency}", "amount", code="amount_too_small")
+    # These two are written with two decimals, and have no coin below the whole unit.
+    step = 100 if currency in ("isk", "ugx") else 10 if _DECIMALS.get(currency) == 3 else 1
+    if amount % step:
+        raise BadRequest(f"An amount in {currency} must be evenly divisible by {step}.", "amount")
     if amount > LARGEST_CHARGE:
         most = format_money(LARGEST_CHARGE, currency)
         raise BadRequest(f"Amount must be no more than {most}", "amount", code="amount_too_large")

@@ -1,14 +1,22 @@
 """What all of Stripe's objects have in common: ids, look-ups, embedded lists and metadata."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from greenroom_core.records import Kind, Record, View
 from greenroom_core.transaction import Transaction
 from greenroom_stripe.errors import BadRequest
-from greenroom_stripe.kinds import PRICES
+from greenroom_stripe.kinds import CUSTOMERS, PRESENT, PRICES
 
 _SHORT_IDS = ("cus", "si", "prod", "req")
-_NOUNS = {"payment_method": "PaymentMethod", "invoiceitem": "Invoice Item"}
+_ON_CLOCK = ("credit_note", "customer", "customer_balance_transaction", "invoice", "invoice_payment", "subscription")
+_NAMES = ("business_name", "individual_name")
+_NOUNS = {
+    "setup_intent": "setupintent",
+    "balance_transaction": "balance transaction",
+    "payment_method": "PaymentMethod",
+    "invoiceitem": "Invoice Item",
+}
 
 
 def new_id(tx: Transaction, prefix: str) -> str:
@@ -16,12 +24,29 @@ def new_id(tx: Transaction, prefix: str) -> str:
 
 
 def now(tx: Transaction) -> int:
-    return int(tx.now)
+    """The time of the customer in hand: a test clock's, a preview's or the world's."""
+    moment = tx.get(PRESENT, "now")
+    return int(moment["at"] if moment else tx.now)
+
+
+@contextmanager
+def as_of(tx: Transaction, moment: int, clock: str | None = None) -> Iterator[None]:
+    """Have `now` tell another time."""
+    outer = tx.get(PRESENT, "now")
+    tx.put(PRESENT, {"id": "now", "at": moment, "clock": clock})
+    try:
+        yield
+    finally:
+        if outer:
+            tx.put(PRESENT, outer)
+        else:
+            tx.delete(PRESENT, "now")
 
 
 def head(tx: Transaction, object: str, prefix: str, id: str | None = None) -> Record:
     """The fields that a new object starts with."""
-    return {"id": id or new_id(tx, prefix), "object": object, "created": now(tx), "livemode": False}
+    created = now(tx) if object in _ON_CLOCK else int(tx.now)
+    return {"id": id or new_id(tx, prefix), "object": object, "created": created, "livemode": False}
 
 
 def nulls(names: str) -> Record:
@@ -74,13 +99,17 @@ def plan_of(price: Record) -> Record:
     return plan
 
 
-def present(view: View, record: Record) -> Record:
+def present(tx: Transaction, record: Record) -> Record:
     """A record as Stripe shows it now. A subscription's items show their prices as those stand today."""
+    if record["object"] == "balance_transaction" and record["available_on"] <= tx.now:
+        return record | {"status": "available"}
+    if record["object"] == "customer":  # Stripe leaves these two out where they are not set.
+        return {name: value for name, value in record.items() if value or name not in _NAMES}
     if record["object"] != "subscription":
         return record
     items = []
     for item in record["items"]["data"]:
-        price = require(view, PRICES, item["price"]["id"])
+        price = require(tx, PRICES, item["price"]["id"])
         items.append(item | {"price": price, "plan": plan_of(price)})
     return record | {"items": record["items"] | {"data": items}, "plan": record["plan"] and items[0]["plan"]}
 
@@ -99,4 +128,13 @@ def owned(view: View, kind: Kind, id: str, customer: str) -> Record:
     record = require(view, kind, id)
     if record["customer"] != customer:
         raise BadRequest(f"The {kind.name} {id} does not belong to the customer {customer}.", kind.name)
+    return record
+
+
+def under_customer(view: View, kind: Kind, customer: str, id: str, param: str = "id") -> Record:
+    """The record that a path names beneath its customer."""
+    at_path(view, CUSTOMERS, customer, "customer")
+    record = at_path(view, kind, id, param)
+    if record["customer"] != customer:
+        raise no_such(kind, id, param, status=404)
     return record

@@ -52,3 +52,20 @@ def items_in_period(subscription: Record, start: int, end: int) -> Record:
 def format_day(moment: int) -> str:
     day = datetime.fromtimestamp(moment, UTC)
     return f"{day.day:02} {'JanFebMarAprMayJunJulAugSepOctNovDec'[day.month * 3 - 3 : day.month * 3]} {day.year}"
+
+
+def in_period(subscription: Record, start: int, end: int) -> Record:
+    return subscription | {"items": items_in_period(subscription, start, end)}
+
+
+def billed_for(item: Record) -> tuple[str, str, int]:
+    """What decides an item's amount."""
+    return item["id"], item["price"]["id"], item["quantity"]
+
+
+def cycle_start(subscription: Record, moment: int) -> int:
+    """Where the period that holds `moment` begins, counting whole periods from the anchor."""
+    start: int = min(subscription["billing_cycle_anchor"], moment)
+    while (end := full_period_end(subscription, start)) <= moment:
+        start = end
+    return start

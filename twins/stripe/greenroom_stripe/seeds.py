@@ -8,9 +8,9 @@ from pydantic import BeforeValidator, Field
 from greenroom_core.errors import Invalid
 from greenroom_core.transaction import Transaction
 from greenroom_core.twin import Collection
-from greenroom_stripe import history
+from greenroom_stripe import aftermath, history
 from greenroom_stripe.errors import Declined
-from greenroom_stripe.kinds import CUSTOMERS
+from greenroom_stripe.kinds import CUSTOMERS, SETTINGS
 from greenroom_stripe.objects import new_id, require
 from greenroom_stripe.resources import (
     balances,
@@ -30,10 +30,15 @@ from greenroom_stripe.resources import (
     subscriptions,
 )
 from greenroom_stripe.wire.params import Bool, Id, Params, only
+from greenroom_stripe.wire.versions import read_version
 
 
 class Named(Params):
     id: Id | None = None
+
+
+class SeedAccount(Params):
+    api_version: str
 
 
 class SeedCustomer(Named, customers.CreateCustomer):
@@ -46,7 +51,9 @@ class SeedPrice(Named, prices.CreatePrice):
 
 class SeedMethod(Named, payment_methods.CreateMethod):
     type: Annotated[str, only("card")] = "card"
-    card: payment_methods.Token = Field(default_factory=lambda: payment_methods.Token(token="tok_visa"))
+    card: payment_methods.CardSource = Field(
+        default_factory=lambda: payment_methods.CardSource.model_validate({"token": "tok_visa"})
+    )
     customer: str | None = None
     default: Bool = False
 
@@ -106,6 +113,10 @@ class SeedBalanceRow(Named, balances.CreateRow):
     customer: str
 
 
+def _account(tx: Transaction, item: SeedAccount) -> None:
+    tx.put(SETTINGS, {"id": "account", "api_version": read_version(item.api_version)})
+
+
 def _customer(tx: Transaction, item: SeedCustomer) -> None:
     if item.card and (item.payment_method or item.source):
         raise Invalid("Give either card, or else payment_method or source.", field=("card",))
@@ -157,11 +168,20 @@ def _intent(tx: Transaction, item: SeedIntent) -> None:
 
 def _charge(tx: Transaction, item: SeedCharge) -> None:
     """A seeded charge has a payment intent, so that an app can refund it by either."""
-    intent = payment_intents.open_intent(tx, **item.terms(tx))
+    intent = payment_intents.open_intent(tx, **item.terms(tx), capture_method="automatic" if item.capture else "manual")
     payment_intents.attempt(tx, intent, charges.source_of(tx, item), item.id)
 
 
-COLLECTIONS = {
+def _followed(collection: Collection) -> Collection:
+    def create(tx: Transaction, item: Params) -> None:
+        collection.create(tx, item)
+        aftermath.follow(tx)
+
+    return Collection(collection.model, create)
+
+
+_COLLECTIONS = {
+    "account": Collection(SeedAccount, _account),
     "customers": Collection(SeedCustomer, _customer),
     "payment_methods": Collection(SeedMethod, _method),
     "products": Collection(products.CreateProduct, products.create),
@@ -179,3 +199,4 @@ COLLECTIONS = {
         SeedBalanceRow, lambda tx, item: balances.create(tx, item, item.customer, item.id)
     ),
 }
+COLLECTIONS = {name: _followed(collection) for name, collection in _COLLECTIONS.items()}

@@ -10,7 +10,7 @@ from greenroom_core.records import Change, View
 from greenroom_core.transaction import Transaction
 from greenroom_core.twin import ApiTwin
 from greenroom_core.wire import Call, Outcome, Request, Response, Signed, Site, Trouble, Webhook
-from greenroom_stripe import effects, resources, seeds, timers, webhooks
+from greenroom_stripe import aftermath, effects, resources, seeds, timers, webhooks
 from greenroom_stripe.kinds import KINDS, SUBSCRIPTIONS
 from greenroom_stripe.periods import current_period
 from greenroom_stripe.wire import auth, dispatch, routes, troubles
@@ -26,6 +26,7 @@ class StripeTwin(ApiTwin):
     collections = seeds.COLLECTIONS
     api_version = API_VERSION
     prefixes = ("/v1/", "/v2/billing/", "/v2/commerce/", "/v2/core/", "/v2/money_management/", "/v2/signals/")
+    webhook_types = webhooks.EVENT_TYPES
     secret_pattern = auth.LIVE_KEY
 
     def effects(self, changes: Sequence[Change], view: View) -> Iterable[Effect]:
@@ -36,6 +37,7 @@ class StripeTwin(ApiTwin):
 
     def on_timer(self, tx: Transaction, timer: Timer) -> None:
         timers.fire(tx, timer)
+        aftermath.follow(tx)
         webhooks.publish(tx, None)
 
     def environment(self, site: Site) -> dict[str, str]:

@@ -11,9 +11,34 @@ from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Signed, Webhook
 from greenroom_stripe.kinds import EVENTS, KINDS
 from greenroom_stripe.objects import head, present
-from greenroom_stripe.wire.versions import API_VERSION
+from greenroom_stripe.wire.older_shapes import shaped
+from greenroom_stripe.wire.versions import default_version
 
-_EVENT_PREFIXES = {"subscription": "customer.subscription"}
+_EVENT_PREFIXES = {"subscription": "customer.subscription", "dispute": "charge.dispute"}
+_EVENTS = {
+    "billing_portal.configuration": "created updated",
+    "billing_portal.session": "created",
+    "charge": "captured expired failed refund.updated refunded succeeded updated",
+    "charge.dispute": "closed created funds_reinstated funds_withdrawn updated",
+    "checkout.session": "completed expired",
+    "coupon": "created deleted updated",
+    "credit_note": "created updated voided",
+    "customer": "created deleted discount.created discount.deleted tax_id.created tax_id.deleted updated",
+    "customer.subscription": "created deleted paused resumed trial_will_end updated",
+    "invoice": "created deleted finalized marked_uncollectible paid sent updated voided "
+    "payment_action_required payment_failed payment_succeeded",
+    "invoice_payment": "paid",
+    "invoiceitem": "created deleted",
+    "payment_intent": "amount_capturable_updated canceled created payment_failed requires_action succeeded",
+    "payment_method": "attached detached updated",
+    "price": "created updated",
+    "product": "created deleted updated",
+    "promotion_code": "created updated",
+    "refund": "created failed updated",
+    "setup_intent": "canceled created requires_action setup_failed succeeded",
+    "test_helpers.test_clock": "advancing created deleted ready",
+}
+EVENT_TYPES = tuple(f"{subject}.{verb}" for subject, verbs in _EVENTS.items() for verb in verbs.split())
 # Stripe says only that it backs off exponentially for up to three days.
 RETRY_DELAYS = (*(60 * 2**step for step in range(10)), *[12 * 3600] * 4)
 
@@ -21,10 +46,11 @@ RETRY_DELAYS = (*(60 * 2**step for step in range(10)), *[12 * 3600] * 4)
 def emit(tx: Transaction, type: str, record: Record, before: Record | None = None) -> Record:
     """Record an event about `record`, and return the record. A seed's history has no events."""
     if not tx.seeding:
-        data = {"object": present(tx, record)}
+        version = default_version(tx)
+        data = {"object": shaped(tx, present(tx, record), version)}
         if before is not None:
-            data["previous_attributes"] = _previous(before, record)
-        about = {"type": type, "api_version": API_VERSION, "pending_webhooks": int(tx.subscribed), "data": data}
+            data["previous_attributes"] = _previous(shaped(tx, before, version), shaped(tx, record, version))
+        about = {"type": type, "api_version": version, "pending_webhooks": int(tx.subscribed), "data": data}
         tx.create(EVENTS, head(tx, "event", "evt") | about)
     return record
 

@@ -1,5 +1,6 @@
 """The one account that a world has."""
 
+from greenroom_core.errors import Unsupported
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe.kinds import ACCOUNTS
@@ -14,6 +15,14 @@ COUNTRY = "US"
 @routes.get("/v1/account")
 def retrieve(tx: Transaction, params: Params) -> Record:
     return next(tx.scan(ACCOUNTS))
+
+
+@routes.get("/v1/accounts/{id}")
+def retrieve_by_id(tx: Transaction, params: Params, id: str) -> Record:
+    account = tx.get(ACCOUNTS, id)
+    if account is None:
+        raise Unsupported("a connected account")
+    return account
 
 
 def open_account(tx: Transaction) -> None:

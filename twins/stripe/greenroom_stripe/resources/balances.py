@@ -7,7 +7,7 @@ from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe.errors import BadRequest
 from greenroom_stripe.kinds import BALANCE_ROWS, CUSTOMERS
-from greenroom_stripe.objects import at_path, head, no_such, nulls, require
+from greenroom_stripe.objects import at_path, head, nulls, require, under_customer
 from greenroom_stripe.webhooks import update
 from greenroom_stripe.wire import routes
 from greenroom_stripe.wire.expand import includes
@@ -39,11 +39,7 @@ def list_(tx: Transaction, params: ListRows, id: str) -> Page:
 
 @routes.get(_ROWS + "/{transaction}")
 def retrieve(tx: Transaction, params: Params, customer: str, id: str) -> Record:
-    at_path(tx, CUSTOMERS, customer, "customer")
-    row = at_path(tx, BALANCE_ROWS, id, "transaction")
-    if row["customer"] != customer:
-        raise no_such(BALANCE_ROWS, id, "transaction", status=404)
-    return row
+    return under_customer(tx, BALANCE_ROWS, customer, id, "transaction")
 
 
 @routes.post(_ROWS, CreateRow)

@@ -4,10 +4,11 @@ from greenroom_core.errors import Invalid
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe import cards, history, timers
-from greenroom_stripe.kinds import INVOICES, SUBSCRIPTIONS
+from greenroom_stripe.errors import StripeError
+from greenroom_stripe.kinds import CUSTOMERS, INVOICES, SUBSCRIPTIONS
 from greenroom_stripe.objects import now, require
-from greenroom_stripe.periods import DAY, HOUR, current_period, full_period_end, items_in_period
-from greenroom_stripe.resources import drafts, invoices, payment_methods, standing
+from greenroom_stripe.periods import DAY, HOUR, current_period, cycle_start, full_period_end, in_period
+from greenroom_stripe.resources import discounts, drafts, invoices, payment_methods, standing
 from greenroom_stripe.webhooks import emit, update
 
 RETRY_DAYS = (3, 5, 7)
@@ -19,7 +20,8 @@ def begin(tx: Transaction, subscription: Record, behavior: str | None) -> Record
     id = subscription["id"]
     timers.start(tx, "renew", id, current_period(subscription)[1])
     invoice = drafts.draft(tx, subscription, "subscription_create", now(tx))
-    subscription = tx.replace(SUBSCRIPTIONS, subscription, latest_invoice=invoice["id"])
+    lasting = discounts.after(tx, subscription, invoice)
+    subscription = tx.replace(SUBSCRIPTIONS, subscription, latest_invoice=invoice["id"], discounts=lasting)
     automatic = subscription["collection_method"] == "charge_automatically"
     # A seed's subscription got started, whatever has become of the customer's card since.
     outcome = history.status_of(tx, id, invoice["id"]) or (
@@ -44,11 +46,91 @@ def _pay_first(tx: Transaction, invoice: Record, behavior: str | None) -> None:
     method = invoices.method_for(tx, invoice)
     if method is None:
         raise invoices.no_card()
-    failure = invoices.attempt(tx, invoice, method, attempt_count=1)
+    # Stripe counts no attempt while the customer is still to authenticate.
+    _insist(invoices.attempt(tx, invoice, method, attempt_count=int(not cards.card_of(method).authenticates)), behavior)
+
+
+def _insist(failure: StripeError | None, behavior: str | None) -> None:
     if failure and behavior == "error_if_incomplete":
-        refusal = cards.decline_error(failure.error["decline_code"])
+        decline = failure.error.get("decline_code")
+        refusal = cards.decline_error(decline) if decline else invoices.needs_action("subscription")
         refusal.commits = False
         raise refusal
+
+
+def restart(tx: Transaction, subscription: Record) -> Record:
+    """Begin a new cycle now, or at the end of a trial that begins now."""
+    anchor = subscription["trial_end"] if subscription["status"] == "trialing" else now(tx)
+    return realign(tx, subscription | {"billing_cycle_anchor": anchor})
+
+
+def realign(tx: Transaction, subscription: Record) -> Record:
+    """Move a subscription to the period of its cycle that holds the present."""
+    start = cycle_start(subscription, now(tx))
+    end = full_period_end(subscription, start)
+    if subscription["cancel_at_period_end"]:
+        subscription = subscription | {"cancel_at": end}
+        timers.start(tx, "cancel", subscription["id"], end)
+    end = min(end, subscription["cancel_at"] or end)
+    timers.start(tx, "renew", subscription["id"], end)
+    return in_period(subscription, start, end)
+
+
+def invoiced(tx: Transaction, subscription: Record, reason: str, since: int, *, period: bool = True) -> Record:
+    """Draft an invoice, and return the subscription as that leaves it, not yet stored."""
+    invoice = drafts.draft(tx, subscription, reason, since, period=period)
+    return subscription | {"latest_invoice": invoice["id"], "discounts": discounts.after(tx, subscription, invoice)}
+
+
+def apply(tx: Transaction, subscription: Record, behavior: str | None = None) -> Record:
+    """Store a changed subscription, and collect at once the invoice that the change drafted."""
+    before = require(tx, SUBSCRIPTIONS, subscription["id"])
+    update(tx, SUBSCRIPTIONS, before, **subscription)
+    if subscription["latest_invoice"] != before["latest_invoice"]:
+        collect_now(tx, subscription, behavior)
+    return require(tx, SUBSCRIPTIONS, subscription["id"])
+
+
+def collect_now(tx: Transaction, subscription: Record, behavior: str | None = None) -> None:
+    invoice = require(tx, INVOICES, subscription["latest_invoice"])
+    if _held_back(tx, subscription, invoice):
+        return
+    if invoice["collection_method"] == "send_invoice" and invoice["total"] > 0:
+        timers.start(tx, "collect", invoice["id"], now(tx) + HOUR)
+    elif (invoice := invoices.finalize(tx, invoice))["status"] == "paid":
+        return
+    elif behavior == "default_incomplete":
+        standing.stop_collecting(tx, invoice)
+        update(tx, SUBSCRIPTIONS, subscription, status="past_due")
+    elif invoices.method_for(tx, invoice) is None and subscription["ended_at"] is None:
+        raise invoices.no_card()
+    else:
+        _insist(_charge(tx, invoice), behavior)
+
+
+def _held_back(tx: Transaction, subscription: Record, invoice: Record) -> bool:
+    """Deal with a draft as `pause_collection` says, if it is set."""
+    behavior = (subscription["pause_collection"] or {}).get("behavior")
+    if behavior == "keep_as_draft":
+        standing.stop_collecting(tx, invoice)
+    elif behavior and (invoice := invoices.finalize(tx, invoice))["status"] == "open":
+        (invoices.void if behavior == "void" else invoices.write_off)(tx, invoice)
+    return behavior is not None
+
+
+def _stops_after_trial(tx: Transaction, subscription: Record) -> bool:
+    """End or pause a subscription whose trial is over and that has no card, if it asks for that."""
+    wanted = subscription["trial_settings"]["end_behavior"]["missing_payment_method"]
+    customer = require(tx, CUSTOMERS, subscription["customer"])
+    if wanted == "create_invoice" or payment_methods.default_method(
+        tx, customer, subscription["default_payment_method"]
+    ):
+        return False
+    if wanted == "pause":
+        standing.pause(tx, subscription, "trial_end_without_payment_method")
+    else:
+        standing.end(tx, subscription, "canceled", canceled_at=now(tx))
+    return True
 
 
 @timers.on("renew")
@@ -60,34 +142,46 @@ def _renew(tx: Transaction, id: str) -> None:
         end = min(end, subscription["cancel_at"])
     if end <= start:
         return  # The cancellation's own timer is due now, and it names the write that asked for it.
-    fields = {"items": items_in_period(subscription, start, end)}
-    renewed = subscription | fields | ({"status": "active"} if subscription["status"] == "trialing" else {})
-    invoice = drafts.draft(tx, renewed, "subscription_cycle", since)
-    update(tx, SUBSCRIPTIONS, subscription, **fields, status=renewed["status"], latest_invoice=invoice["id"])
+    renewed = in_period(subscription, start, end)
+    if subscription["status"] == "trialing":
+        if _stops_after_trial(tx, subscription):
+            return
+        renewed["status"] = "active"
+    renewed = update(tx, SUBSCRIPTIONS, subscription, **invoiced(tx, renewed, "subscription_cycle", since))
+    invoice = require(tx, INVOICES, renewed["latest_invoice"])
     timers.start(tx, "renew", id, end)
     if outcome := history.status_of(tx, id, invoice["id"]):
         reach(tx, invoice, outcome)
-    else:
+    elif not _held_back(tx, renewed, invoice):
         timers.start(tx, "collect", invoice["id"], start + HOUR)
 
 
 @timers.on("collect")
 def _collect(tx: Transaction, id: str) -> None:
     invoice = require(tx, INVOICES, id)
+    if tx.get(CUSTOMERS, invoice["customer"]) is None:
+        standing.stop_collecting(tx, invoice)
+        return
     if invoice["status"] == "draft":
         invoice = invoices.finalize(tx, invoice)
     if invoice["status"] != "open":
         return
     if invoice["collection_method"] == "send_invoice":
         emit(tx, "invoice.sent", invoice)
-        return
+    else:
+        _charge(tx, invoice)
+
+
+def _charge(tx: Transaction, invoice: Record) -> StripeError | None:
+    """Make one of the automatic attempts."""
     made = invoice["attempt_count"]
     retry = now(tx) + RETRY_DAYS[made] * DAY if made < len(RETRY_DAYS) else None
     method = invoices.method_for(tx, invoice)
-    if invoices.attempt(tx, invoice, method, attempt_count=made + 1, next_payment_attempt=retry):
+    if failure := invoices.attempt(tx, invoice, method, attempt_count=made + 1, next_payment_attempt=retry):
         invoices.set_delinquent(tx, invoice, True)
         if retry is not None:
-            timers.start(tx, "collect", id, retry)
+            timers.start(tx, "collect", invoice["id"], retry)
+    return failure
 
 
 @timers.on("overdue")
@@ -134,6 +228,6 @@ def reach(tx: Transaction, invoice: Record, status: str) -> None:
 
 def _card_that(tx: Transaction, invoice: Record, *, pays: bool) -> Record:
     method = invoices.method_for(tx, invoice)
-    if method and (cards.card_of(method).decline is None) == pays:
+    if method and cards.card_of(method).pays == pays and not cards.card_of(method).authenticates:
         return method
     return payment_methods.mint(tx, cards.GOOD if pays else cards.FAILING)

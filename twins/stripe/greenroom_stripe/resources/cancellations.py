@@ -9,12 +9,12 @@ from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe import timers
 from greenroom_stripe.errors import BadRequest, only_one
-from greenroom_stripe.kinds import INVOICES, SUBSCRIPTIONS
+from greenroom_stripe.kinds import INVOICES, SUBSCRIPTIONS, subscription_of
 from greenroom_stripe.objects import at_path, no_such, now, nulls, require
-from greenroom_stripe.periods import current_period, full_period_end, items_in_period
-from greenroom_stripe.resources import invoices, prorations, standing
+from greenroom_stripe.periods import HOUR, current_period, full_period_end, items_in_period
+from greenroom_stripe.resources import billing, drafts, invoice_items, invoices, prorations, standing
 from greenroom_stripe.wire import routes
-from greenroom_stripe.wire.params import Bool, Clearable, Moment, Params, Text, only
+from greenroom_stripe.wire.params import Bool, Clearable, Moment, Params, Text
 
 Feedback = Literal[
     "customer_service",
@@ -26,6 +26,7 @@ Feedback = Literal[
     "too_expensive",
     "unused",
 ]
+ProrationBehavior = Literal["always_invoice", "create_prorations", "none"]
 
 # All of a subscription's items share one period, so each of Stripe's names for a date means its end.
 _PERIOD_END = -1
@@ -40,14 +41,14 @@ class Details(Params):
 
 class Cancel(Params):
     cancellation_details: Details | None = None
-    invoice_now: Annotated[Bool, only(False)] = False
+    invoice_now: Bool = False
     prorate: Bool = False
 
 
 class Schedule(Params):
     cancel_at: Clearable[CancelAt] = None
     cancel_at_period_end: Bool | None = None
-    proration_behavior: Literal["always_invoice", "create_prorations", "none"] = "create_prorations"
+    proration_behavior: ProrationBehavior = "create_prorations"
 
 
 @routes.delete("/v1/subscriptions/{id}", Cancel)
@@ -59,7 +60,18 @@ def delete(tx: Transaction, params: Cancel, id: str) -> Record:
         if require(tx, INVOICES, subscription["latest_invoice"])["status"] != "paid":
             raise Unsupported("prorate for a period that is not paid for")
         prorations.credit_unused_time(tx, subscription, subscription["items"]["data"], now(tx))
-    return cancel_now(tx, subscription, params.cancellation_details)
+    elif not params.invoice_now:
+        for item in prorations.pending(tx, subscription):
+            invoice_items.discard(tx, item)
+    if params.invoice_now and subscription["status"] == "incomplete":
+        raise Unsupported("invoice_now for a subscription that is incomplete")
+    ended = cancel_now(tx, subscription, params.cancellation_details)
+    if params.invoice_now and any(
+        subscription_of(item) in (None, id) for item in drafts.pending(tx, ended["customer"])
+    ):
+        ended = tx.put(SUBSCRIPTIONS, billing.invoiced(tx, ended, "subscription_update", now(tx), period=False))
+        billing.collect_now(tx, ended)
+    return ended
 
 
 def cancel_now(tx: Transaction, subscription: Record, details: Details | None = None) -> Record:
@@ -110,7 +122,7 @@ def _wanted_date(tx: Transaction, subscription: Record, params: Schedule) -> int
     if params.cancel_at_period_end or params.cancel_at == _PERIOD_END:
         return current_period(subscription)[1]
     if params.sent("cancel_at"):
-        if params.cancel_at is not None and params.cancel_at <= tx.now:
+        if params.cancel_at is not None and params.cancel_at <= now(tx):
             raise BadRequest("Invalid timestamp: must be an integer Unix timestamp in the future.", "cancel_at")
         return params.cancel_at
     if params.cancel_at_period_end is None:
@@ -122,4 +134,7 @@ def _wanted_date(tx: Transaction, subscription: Record, params: Schedule) -> int
 
 @timers.on("cancel")
 def _cancel_as_scheduled(tx: Transaction, id: str) -> None:
-    standing.end(tx, require(tx, SUBSCRIPTIONS, id), "canceled")
+    ended = standing.end(tx, require(tx, SUBSCRIPTIONS, id), "canceled")
+    if prorations.pending(tx, ended):  # No renewal is left to bill them.
+        ended = tx.put(SUBSCRIPTIONS, billing.invoiced(tx, ended, "subscription_cycle", now(tx), period=False))
+        timers.start(tx, "collect", ended["latest_invoice"], now(tx) + HOUR)

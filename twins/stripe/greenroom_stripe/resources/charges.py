@@ -1,6 +1,6 @@
 """Charges: each attempt to take money from a card."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
@@ -8,21 +8,46 @@ from greenroom_stripe.cards import DECLINES, card_of, decline_error
 from greenroom_stripe.errors import BadRequest, StripeError
 from greenroom_stripe.kinds import CHARGES, CUSTOMERS
 from greenroom_stripe.money import require_chargeable
-from greenroom_stripe.objects import at_path, dead_link, head, new_id, nulls, require
-from greenroom_stripe.resources import account, payment_methods
+from greenroom_stripe.objects import at_path, dead_link, head, nulls, require
+from greenroom_stripe.periods import DAY
+from greenroom_stripe.resources import account, ledger, payment_methods, tokens
 from greenroom_stripe.webhooks import emit, update
 from greenroom_stripe.wire import routes
 from greenroom_stripe.wire.paging import Dated, Page, page
-from greenroom_stripe.wire.params import Bool, Clearable, Currency, Email, Params, Positive, Text, WithMetadata, only
+from greenroom_stripe.wire.params import (
+    Address,
+    Bool,
+    Clearable,
+    Currency,
+    Email,
+    Params,
+    Positive,
+    Text,
+    WithMetadata,
+)
 
-PAYMENT_FIELDS = "amount currency customer description receipt_email statement_descriptor statement_descriptor_suffix"
+PAYMENT_FIELDS = (
+    "amount currency customer description receipt_email shipping transfer_group "
+    "statement_descriptor statement_descriptor_suffix"
+)
+HOLD = 7 * DAY
 _NULLS = (
     "application application_fee application_fee_amount destination dispute failure_balance_transaction on_behalf_of "
-    "order payment_intent receipt_number review shipping source source_transfer transfer_data transfer_group"
+    "order payment_intent receipt_number review source source_transfer transfer_data"
 )
 
 
+class Shipping(Params):
+    address: Address
+    name: Text
+    carrier: Text | None = None
+    phone: Text | None = None
+    tracking_number: Text | None = None
+
+
 class Described(WithMetadata):
+    shipping: Clearable[Shipping] = None
+    transfer_group: Text | None = None
     description: Clearable[Text] = None
     receipt_email: Clearable[Email] = None
 
@@ -45,7 +70,11 @@ class Payment(Described):
 
 class CreateCharge(Payment):
     source: str | None = None
-    capture: Annotated[Bool, only(True)] = True
+    capture: Bool = True
+
+
+class Capture(Params):
+    amount: Positive | None = None
 
 
 class FraudDetails(Params):
@@ -92,7 +121,9 @@ def list_(tx: Transaction, params: ListCharges) -> Page:
 @routes.post("/v1/charges", CreateCharge)
 def create(tx: Transaction, params: CreateCharge) -> Record:
     terms = params.terms(tx)
-    charge = charge_card(tx, source_of(tx, params), terms)
+    charge = charge_card(
+        tx, source_of(tx, params), terms | {"capture_method": "automatic" if params.capture else "manual"}
+    )
     if charge["status"] == "failed":
         raise decline_error(charge["outcome"]["reason"], charge=charge["id"])
     return charge
@@ -101,10 +132,39 @@ def create(tx: Transaction, params: CreateCharge) -> Record:
 @routes.post("/v1/charges/{id}", UpdateCharge)
 def modify(tx: Transaction, params: UpdateCharge, id: str) -> Record:
     charge = at_path(tx, CHARGES, id)
-    fields = params.given("description receipt_email") | {"metadata": params.metadata_over(charge)}
+    fields = params.given("description receipt_email shipping transfer_group") | {
+        "metadata": params.metadata_over(charge)
+    }
     if params.fraud_details:
         fields["fraud_details"] = params.fraud_details.model_dump(exclude_none=True)
     return update(tx, CHARGES, charge, **fields)
+
+
+@routes.post("/v1/charges/{id}/capture", Capture)
+def capture_route(tx: Transaction, params: Capture, id: str) -> Record:
+    charge = at_path(tx, CHARGES, id)
+    if charge["captured"]:
+        raise StripeError(f"Charge {id} has already been captured.", code="charge_already_captured")
+    if charge["payment_intent"] or charge["status"] == "failed":
+        raise StripeError(
+            "You cannot capture a charge that failed, or that a PaymentIntent made. Capture the PaymentIntent instead."
+        )
+    if tx.now >= charge["created"] + HOLD:
+        raise StripeError(f"Charge {id} has expired, and cannot be captured.", code="charge_expired_for_capture")
+    return capture(tx, charge, params.amount, "amount")
+
+
+def capture(tx: Transaction, charge: Record, amount: int | None, param: str) -> Record:
+    """Take some or all of what is held. The rest is released."""
+    if amount and amount > charge["amount"]:
+        message = (
+            "The payment could not be captured because the requested capture amount is greater than the "
+            "amount you can capture for this charge."
+        )
+        raise StripeError(message, param, code="amount_too_large")
+    captured = charge | {"amount_captured": amount or charge["amount"], "captured": True}
+    captured["balance_transaction"] = ledger.post_charge(tx, captured)
+    return emit(tx, "charge.captured", tx.put(CHARGES, captured), charge)
 
 
 def source_of(tx: Transaction, params: CreateCharge) -> Record:
@@ -114,7 +174,7 @@ def source_of(tx: Transaction, params: CreateCharge) -> Record:
         if params.customer and not tx.seeding:
             message = f"Customer {params.customer} does not have a linked source with ID {params.source}."
             raise BadRequest(message, "source", code="missing")
-        return payment_methods.mint(tx, payment_methods.token_card(params.source, "source"), "card")
+        return payment_methods.mint(tx, tokens.spend(tx, params.source, "source"), "card")
     if params.customer is None:
         raise BadRequest("Must provide source or customer.", code="parameter_missing")
     customer = require(tx, CUSTOMERS, params.customer)
@@ -125,18 +185,25 @@ def source_of(tx: Transaction, params: CreateCharge) -> Record:
     return method
 
 
-def charge_card(tx: Transaction, method: Record, terms: Record, id: str | None = None, **fields: Any) -> Record:
-    """Try a card, and record the charge whether it succeeds or fails. `terms` has `PAYMENT_FIELDS` and metadata."""
-    decline = card_of(method).decline
+def charge_card(
+    tx: Transaction, method: Record, terms: Record, id: str | None = None, *, authenticated: bool = False, **fields: Any
+) -> Record:
+    """Try a card, and record the charge whether it succeeds or fails.
+
+    `terms` has `PAYMENT_FIELDS`, `capture_method` and `metadata`.
+    """
+    card = card_of(method)
+    decline = card.decline or ("authentication_required" if card.authenticates and not authenticated else None)
+    captured = not decline and terms["capture_method"] != "manual"
     code, message, _ = DECLINES[decline] if decline else (None, None, None)
     charge = head(tx, "charge", "ch", id) | nulls(_NULLS)
     charge |= {name: terms[name] for name in (*PAYMENT_FIELDS.split(), "metadata")} | {
-        "amount_captured": 0 if decline else terms["amount"],
+        "amount_captured": terms["amount"] if captured else 0,
         "amount_refunded": 0,
-        "balance_transaction": None if decline else new_id(tx, "txn"),
+        "balance_transaction": None,
         "billing_details": method["billing_details"],
         "calculated_statement_descriptor": account.NAME.upper(),
-        "captured": not decline,
+        "captured": captured,
         "disputed": False,
         "failure_code": code,
         "failure_message": message,
@@ -149,6 +216,8 @@ def charge_card(tx: Transaction, method: Record, terms: Record, id: str | None =
         "refunded": False,
         "status": "failed" if decline else "succeeded",
     }
+    if captured and terms["capture_method"] == "automatic":  # Else the aftermath posts it.
+        charge["balance_transaction"] = ledger.post_charge(tx, charge)
     return emit(tx, f"charge.{charge['status']}", tx.create(CHARGES, charge | fields))
 
 

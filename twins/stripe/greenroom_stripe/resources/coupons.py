@@ -77,12 +77,17 @@ def delete(tx: Transaction, params: Params, id: str) -> Record:
     return deleted(COUPONS, id)
 
 
-def redeem(tx: Transaction, id: str, currency: str, *field: str | int) -> Record:
+def usable(tx: Transaction, id: str, currency: str, *field: str | int) -> Record:
     coupon = require(tx, COUPONS, id, *field)
     if not coupon["valid"]:
         raise StripeError(f"Coupon expired: {id}", *field, code="coupon_expired")
     if coupon["amount_off"] and coupon["currency"] != currency:
         raise StripeError(f"The coupon {id} is in {coupon['currency']}, and cannot discount {currency}.", *field)
+    return coupon
+
+
+def redeem(tx: Transaction, id: str, currency: str, *field: str | int) -> Record:
+    coupon = usable(tx, id, currency, *field)
     coupon = tx.replace(COUPONS, coupon, times_redeemed=coupon["times_redeemed"] + 1)
     return _invalidate(tx, coupon) if coupon["times_redeemed"] == coupon["max_redemptions"] else coupon
 

@@ -1,22 +1,26 @@
 """Customers."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
+from greenroom_core.errors import Unsupported
 from greenroom_core.ids import UPPER
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
-from greenroom_stripe.kinds import CUSTOMERS, INVOICES, SUBSCRIPTIONS
-from greenroom_stripe.objects import at_path, deleted, embedded, head, nulls
-from greenroom_stripe.resources import balances, cancellations, payment_methods, standing
+from greenroom_stripe.errors import StripeError
+from greenroom_stripe.kinds import CLOCKS, CUSTOMERS, INVOICES, SUBSCRIPTIONS
+from greenroom_stripe.objects import at_path, deleted, embedded, head, nulls, require
+from greenroom_stripe.resources import balances, cancellations, payment_methods, standing, tokens
 from greenroom_stripe.webhooks import emit, update
 from greenroom_stripe.wire import routes
 from greenroom_stripe.wire.expand import includes
 from greenroom_stripe.wire.paging import Dated, Page, page
 from greenroom_stripe.wire.params import Address, Clearable, Email, Int, Many, Params, Positive, Text, WithMetadata
 
+PER_CLOCK = 3
 _PLAIN = "business_name description email individual_name invoice_prefix name next_invoice_sequence phone shipping"
+Name = Annotated[str, Field(max_length=150)]
 
 
 class InvoiceSettings(Params):
@@ -33,10 +37,10 @@ class Shipping(Params):
 class UpdateCustomer(WithMetadata):
     address: Clearable[Address] = None
     balance: Int | None = None
-    business_name: Clearable[Text] = None
+    business_name: Clearable[Name] = None
     description: Clearable[Text] = None
     email: Clearable[Email] = None
-    individual_name: Clearable[Text] = None
+    individual_name: Clearable[Name] = None
     invoice_prefix: Text = ""
     invoice_settings: InvoiceSettings | None = None
     name: Clearable[Text] = None
@@ -50,10 +54,12 @@ class UpdateCustomer(WithMetadata):
 
 class CreateCustomer(UpdateCustomer):
     payment_method: str | None = None
+    test_clock: str | None = None
 
 
 class ListCustomers(Dated):
     email: str | None = None
+    test_clock: str | None = None
 
 
 routes.search(
@@ -63,7 +69,8 @@ routes.search(
 
 @routes.get("/v1/customers", ListCustomers)
 def list_(tx: Transaction, params: ListCustomers) -> Page:
-    return page(tx, CUSTOMERS, params, "/v1/customers", email=params.email)
+    filters = params.given("email test_clock")
+    return page(tx, CUSTOMERS, params, "/v1/customers", lambda each: bool(filters) or not each["test_clock"], **filters)
 
 
 @routes.get("/v1/customers/{id}")
@@ -75,6 +82,10 @@ def retrieve(tx: Transaction, params: Params, id: str) -> Record:
 
 @routes.post("/v1/customers", CreateCustomer)
 def create(tx: Transaction, params: CreateCustomer, id: str | None = None) -> Record:
+    if params.test_clock:
+        require(tx, CLOCKS, params.test_clock, "test_clock")
+        if len(tx.find(CUSTOMERS, "test_clock", params.test_clock)) >= PER_CLOCK:
+            raise StripeError(f"A test clock can have up to {PER_CLOCK} customers.", "test_clock")
     customer = head(tx, "customer", "cus", id)
     customer |= nulls("address currency customer_account default_source description discount email name phone shipping")
     customer |= {
@@ -86,7 +97,7 @@ def create(tx: Transaction, params: CreateCustomer, id: str | None = None) -> Re
         "next_invoice_sequence": 1,
         "preferred_locales": [],
         "tax_exempt": "none",
-        "test_clock": None,
+        "test_clock": params.test_clock,
     }
     minted = {}
     if params.payment_method:
@@ -121,9 +132,11 @@ def _subscriptions(tx: Transaction, customer: Record) -> Record:
     return embedded(_running(tx, customer["id"])[::-1], f"/v1/customers/{customer['id']}/subscriptions")
 
 
-@includes("customer", "tax_ids")
-def _tax_ids(tx: Transaction, customer: Record) -> Record:
-    return embedded([], f"/v1/customers/{customer['id']}/tax_ids")
+@includes("customer", "tax")
+def _tax(tx: Transaction, customer: Record) -> Record:
+    if customer["address"] or customer["shipping"]:
+        raise Unsupported("expanding the tax of a customer who has an address")
+    return nulls("ip_address location") | {"automatic_tax": "unrecognized_location", "provider": "stripe"}
 
 
 def _running(tx: Transaction, id: str) -> list[Record]:
@@ -141,7 +154,7 @@ def _fields(tx: Transaction, customer: Record, params: UpdateCustomer, minted: d
     if params.sent("tax_exempt"):
         fields["tax_exempt"] = params.tax_exempt or "none"
     if params.source:
-        card = payment_methods.mint(tx, payment_methods.token_card(params.source, "source"), "card")
+        card = payment_methods.mint(tx, tokens.spend(tx, params.source, "source"), "card")
         fields["default_source"] = payment_methods.attach(tx, card, customer["id"])["id"]
     if params.invoice_settings:
         settings = params.invoice_settings.model_dump(exclude_unset=True)

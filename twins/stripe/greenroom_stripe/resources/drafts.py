@@ -6,7 +6,7 @@ from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe import history
 from greenroom_stripe.errors import StripeError
-from greenroom_stripe.kinds import CUSTOMERS, INVOICE_ITEMS, INVOICES, subscription_of
+from greenroom_stripe.kinds import CUSTOMERS, INVOICE_ITEMS, INVOICES, TAX_IDS, subscription_of
 from greenroom_stripe.objects import embedded, head, now, nulls, require
 from greenroom_stripe.periods import DAY, HOUR
 from greenroom_stripe.resources import account, discounts, invoice_lines
@@ -22,7 +22,7 @@ _ZEROS = (
     "amount_overpaid amount_paid amount_paid_off_stripe amount_shipping attempt_count "
     "post_payment_credit_notes_amount pre_payment_credit_notes_amount"
 )
-_EMPTY = "customer_tax_ids default_tax_rates discounts total_discount_amounts total_pretax_credit_amounts total_taxes"
+_EMPTY = "default_tax_rates discounts total_discount_amounts total_pretax_credit_amounts total_taxes"
 MAX_LINES = 250
 
 
@@ -31,7 +31,7 @@ def blank(tx: Transaction, customer: Record, currency: str, id: str | None = Non
     invoice |= nulls(_NULLS) | dict.fromkeys(_ZEROS.split(), 0) | {name: [] for name in _EMPTY.split()}
     return (
         invoice
-        | addressed_to(customer)
+        | addressed_to(tx, customer)
         | {
             "account_country": account.COUNTRY,
             "account_name": account.NAME,
@@ -133,6 +133,9 @@ def editable(invoice: Record) -> Record:
     return invoice
 
 
-def addressed_to(customer: Record) -> Record:
+def addressed_to(tx: Transaction, customer: Record) -> Record:
     copied = ("address", "email", "name", "phone", "shipping", "tax_exempt")
-    return {"customer": customer["id"]} | {f"customer_{name}": customer[name] for name in copied}
+    tax_ids = [{"type": each["type"], "value": each["value"]} for each in tx.find(TAX_IDS, "customer", customer["id"])]
+    return {"customer": customer["id"], "customer_tax_ids": tax_ids} | {
+        f"customer_{name}": customer[name] for name in copied
+    }

@@ -33,6 +33,7 @@ from greenroom_stripe.wire.params import (
     Listed,
     Metadata,
     Moment,
+    NoTax,
     Params,
     Text,
     WithMetadata,
@@ -52,6 +53,7 @@ class CustomField(Params):
 
 class UpdateInvoice(WithMetadata, discounts.Discounted):
     auto_advance: Bool = False
+    automatic_tax: NoTax | None = None
     collection_method: CollectionMethod = "charge_automatically"
     custom_fields: Clearable[Annotated[list[CustomField], Field(max_length=4), Listed]] = None
     days_until_due: Days | None = None

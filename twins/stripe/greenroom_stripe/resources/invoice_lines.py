@@ -2,7 +2,7 @@
 
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
-from greenroom_stripe.kinds import PRODUCTS, subscription_of
+from greenroom_stripe.kinds import CREDITED_LINES, PRODUCTS, subscription_of
 from greenroom_stripe.money import format_money, share
 from greenroom_stripe.objects import new_id, nulls, require
 from greenroom_stripe.periods import current_period, format_day, full_period_end
@@ -17,8 +17,9 @@ def for_period(tx: Transaction, subscription: Record, item: Record) -> Record:
     price, quantity = item["price"], item["quantity"]
     start, end = current_period(subscription)
     full_end = full_period_end(subscription, start)
-    name = require(tx, PRODUCTS, price["product"])["name"]
-    what = f"{quantity} \N{MULTIPLICATION SIGN} {name}"
+    product = require(tx, PRODUCTS, price["product"])
+    name, units = product["name"], f" {product['unit_label']}" if product["unit_label"] else ""
+    what = f"{quantity}{units} \N{MULTIPLICATION SIGN} {name}"
     trial = subscription["status"] == "trialing"
     unit_amount = 0 if trial else price["unit_amount"]
     if trial:
@@ -50,6 +51,7 @@ def for_item(tx: Transaction, item: Record, id: str | None = None) -> Record:
     source = {"invoice_item": item["id"], "proration": item["proration"], "subscription": subscription_of(item)}
     if item["proration"]:
         source["subscription_item"] = item["parent"]["subscription_details"]["subscription_item"]
+        source["proration_details"] = {"credited_items": (tx.get(CREDITED_LINES, item["id"]) or {}).get("lines")}
     return _line(id or new_id(tx, "il"), {name: item[name] for name in same.split()}, source)
 
 
@@ -61,7 +63,7 @@ def source_of(line: Record) -> Record:
 
 def _line(id: str, fields: Record, source: Record) -> Record:
     type = "subscription_item_details" if "subscription_item" in source else "invoice_item_details"
-    parent = {type: source | {"proration_details": {"credited_items": None}}, "type": type}
+    parent = {type: {"proration_details": {"credited_items": None}} | source, "type": type}
     return (
         {"id": id, "object": "line_item"}
         | fields

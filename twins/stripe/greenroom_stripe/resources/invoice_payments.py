@@ -58,7 +58,12 @@ def request(tx: Transaction, invoice: Record) -> None:
     purpose = "creation" if invoice["billing_reason"] == "subscription_create" else "update"
     description = "Payment for Invoice" if invoice["billing_reason"] == "manual" else f"Subscription {purpose}"
     intent = payment_intents.open_intent(
-        tx, amount=amount, currency=currency, customer=invoice["customer"], description=description
+        tx,
+        amount=amount,
+        currency=currency,
+        customer=invoice["customer"],
+        description=description,
+        setup_future_usage="off_session" if invoice["billing_reason"] == "subscription_create" else None,
     )
     payment = head(tx, "invoice_payment", "inpay") | {
         "amount_paid": None,

@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
-from greenroom_stripe import history, timers
-from greenroom_stripe.errors import StripeError, only_one
-from greenroom_stripe.kinds import CHARGES, CUSTOMERS, INVOICES, subscription_of
+from greenroom_stripe import cards, history, timers
+from greenroom_stripe.errors import Declined, StripeError, only_one
+from greenroom_stripe.kinds import CHARGES, CUSTOMERS, INVOICES, SUBSCRIPTIONS, subscription_of
 from greenroom_stripe.money import smallest_charge
 from greenroom_stripe.objects import at_path, dead_link, now, nulls, require
 from greenroom_stripe.periods import HOUR
@@ -176,7 +176,7 @@ def finalize(tx: Transaction, invoice: Record) -> Record:
     if 0 < due < smallest_charge(currency):
         balances.move(tx, customer["id"], due, currency, "invoice_too_small", invoice=id)
         due, ending = 0, due
-    fields = drafts.addressed_to(customer) | {
+    fields = drafts.addressed_to(tx, customer) | {
         "amount_due": due,
         "amount_remaining": due,
         "automatically_finalizes_at": None,
@@ -198,17 +198,31 @@ def finalize(tx: Transaction, invoice: Record) -> Record:
     return invoice
 
 
-def attempt(tx: Transaction, invoice: Record, method: Record | None, **counted: Any) -> StripeError | None:
+def needs_action(what: str) -> Declined:
+    message = f"Payment for this {what} requires additional user action before it can be completed successfully."
+    return Declined(message, code=f"{what}_payment_intent_requires_action", status=402, type="card_error")
+
+
+def attempt(
+    tx: Transaction, invoice: Record, method: Record | None, *, authenticated: bool = False, **counted: Any
+) -> StripeError | None:
     """Try to collect an open invoice, and return why that failed. `counted` are the fields that the try changes."""
     invoice = tx.replace(INVOICES, invoice, attempted=True, **counted)
     intent = invoice_payments.intent_of(tx, invoice)
     failure: StripeError | None = no_card()
-    if method and intent:
-        charge_id = history.next_id(tx, invoice["id"], CHARGES) or history.next_id(
+    if method and intent and cards.card_of(method).authenticates and not authenticated:
+        payment_intents.challenge(tx, intent, method)
+        emit(tx, "invoice.payment_action_required", invoice)
+        failure = needs_action("invoice")
+    elif method and intent:
+        named = history.next_id(tx, invoice["id"], CHARGES) or history.next_id(
             tx, subscription_of(invoice) or "", CHARGES
         )
-        failure = payment_intents.attempt(tx, intent, method, charge_id)
-    if failure is None:
+        failure = payment_intents.attempt(tx, intent, method, named, authenticated=authenticated)
+    if method and failure is None:
+        subscription = standing.owner(tx, invoice)
+        if subscription and subscription["payment_settings"]["save_default_payment_method"] == "on_subscription":
+            update(tx, SUBSCRIPTIONS, subscription, default_payment_method=method["id"])
         emit(tx, "invoice.payment_succeeded", settle(tx, invoice))
     else:
         standing.review(tx, emit(tx, "invoice.payment_failed", invoice))

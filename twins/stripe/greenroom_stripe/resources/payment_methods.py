@@ -1,29 +1,60 @@
-"""Cards, as payment methods."""
+"""Payment methods."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Literal
+
+from pydantic import Field
 
 from greenroom_core.errors import Unsupported
 from greenroom_core.ids import derive
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
-from greenroom_stripe.cards import CARDS, Card, card_of, decline_error
-from greenroom_stripe.errors import BadRequest, StripeError
+from greenroom_core.values import Whole
+from greenroom_stripe import cards
+from greenroom_stripe.cards import Card, card_of, decline_error
+from greenroom_stripe.errors import BadRequest, StripeError, missing_param
 from greenroom_stripe.kinds import CUSTOMERS, PAYMENT_METHODS, SPENT_METHODS, SUBSCRIPTIONS
-from greenroom_stripe.objects import at_path, head, no_such, nulls, require
+from greenroom_stripe.objects import at_path, head, nulls, require, under_customer
+from greenroom_stripe.resources import other_methods, tokens
 from greenroom_stripe.webhooks import emit, update
 from greenroom_stripe.wire import routes
 from greenroom_stripe.wire.paging import Page, Paged, page
-from greenroom_stripe.wire.params import Address, Params, WithMetadata, only
+from greenroom_stripe.wire.params import Address, Clearable, Email, Params, Text, WithMetadata, only
 
 
-class Token(Params):
-    token: str
+class CardSource(tokens.Number):
+    """A token, or else a number and its expiry."""
+
+    token: str | None = None
+    number: str = ""
+    exp_month: tokens.Month = 0
+    exp_year: tokens.Year = 0
 
 
-class CreateMethod(WithMetadata):
-    type: Annotated[str, only("card")]
-    card: Token
+class Expiry(Params):
+    exp_month: Annotated[Whole, Field(ge=1, le=12)] = 1
+    exp_year: Annotated[Whole, Field(ge=2000, le=9999)] = 2000
+
+
+class BillingDetails(Params):
+    address: Clearable[Address] = None
+    email: Clearable[Email] = None
+    name: Clearable[Text] = None
+    phone: Clearable[Text] = None
+
+
+class _Method(WithMetadata):
+    allow_redisplay: Literal["always", "limited", "unspecified"] = "unspecified"
+    billing_details: BillingDetails | None = None
+
+
+class CreateMethod(_Method, other_methods.Details):
+    type: Annotated[str, only("card", *other_methods.TYPES)]
+    card: CardSource | None = None
+
+
+class UpdateMethod(_Method):
+    card: Expiry | None = None
 
 
 class Attach(Params):
@@ -58,17 +89,34 @@ def list_own(tx: Transaction, params: ListOwnMethods, id: str) -> Page:
 
 @routes.get("/v1/customers/{id}/payment_methods/{payment_method}")
 def retrieve_own(tx: Transaction, params: Params, customer: str, id: str) -> Record:
-    at_path(tx, CUSTOMERS, customer, "customer")
-    method = at_path(tx, PAYMENT_METHODS, id, "payment_method")
-    if method["customer"] != customer:
-        raise no_such(PAYMENT_METHODS, id, "payment_method", status=404)
-    return method
+    return under_customer(tx, PAYMENT_METHODS, customer, id, "payment_method")
 
 
 @routes.post("/v1/payment_methods", CreateMethod)
 def create(tx: Transaction, params: CreateMethod, id: str | None = None) -> Record:
-    method = mint(tx, token_card(params.card.token, "card", "token"), id=id)
-    return tx.replace(PAYMENT_METHODS, method, metadata=params.metadata_over())
+    if params.type != "card":
+        method = tx.create(
+            PAYMENT_METHODS, _blank(tx, params.type, other_methods.details(params, params.type), "pm", id)
+        )
+    elif params.card is None:
+        raise missing_param("card")
+    elif params.card.token:
+        method = mint(tx, tokens.spend(tx, params.card.token, "card", "token"), id=id)
+    else:
+        for name in ("number", "exp_month", "exp_year"):
+            if not params.card.sent(name):
+                raise missing_param("card", name)
+        method = mint(tx, tokens.read(tx, params.card), id=id)
+    return tx.replace(PAYMENT_METHODS, method, **_described(params, method))
+
+
+@routes.post("/v1/payment_methods/{id}", UpdateMethod)
+def modify(tx: Transaction, params: UpdateMethod, id: str) -> Record:
+    method = at_path(tx, PAYMENT_METHODS, id, "payment_method")
+    if method["customer"] is None:
+        raise StripeError("You must save this PaymentMethod to a customer before you can update it.")
+    card = method["card"] | (params.card.model_dump(exclude_unset=True) if params.card else {})
+    return update(tx, PAYMENT_METHODS, method, card=card, **_described(params, method))
 
 
 @routes.post("/v1/payment_methods/{id}/attach", Attach)
@@ -98,13 +146,14 @@ def detach(tx: Transaction, params: Params, id: str) -> Record:
 
 def mint(tx: Transaction, card: Card, prefix: str = "pm", id: str | None = None) -> Record:
     today = datetime.fromtimestamp(tx.now, UTC)
+    month, year = card.expires or (today.month, today.year + 5)
     details = {
         "brand": card.brand,
         "checks": nulls("address_line1_check address_postal_code_check") | {"cvc_check": "pass"},
         "country": "US",
         "display_brand": card.brand,
-        "exp_month": today.month,
-        "exp_year": today.year + 5,
+        "exp_month": month,
+        "exp_year": year,
         "fingerprint": derive(card.last4, 16),
         "funding": card.funding,
         "last4": card.last4,
@@ -112,27 +161,41 @@ def mint(tx: Transaction, card: Card, prefix: str = "pm", id: str | None = None)
         "regulated_status": "unregulated",
         "three_d_secure_usage": {"supported": True},
     }
-    method = head(tx, "payment_method", prefix, id) | nulls("customer customer_account")
-    method |= {
-        "allow_redisplay": "unspecified",
-        "billing_details": nulls("email name phone tax_id") | {"address": dict.fromkeys(Address.model_fields)},
-        "card": details | nulls("generated_from wallet"),
-        "metadata": {},
-        "type": "card",
-    }
-    return tx.create(PAYMENT_METHODS, method)
+    return tx.create(PAYMENT_METHODS, _blank(tx, "card", details | nulls("generated_from wallet"), prefix, id))
 
 
-def token_card(token: str, *field: str) -> Card:
-    if not token.startswith("tok_"):
-        raise BadRequest(f"No such token: '{token}'", *field, code="resource_missing")
-    return _test_card(token, "tok_")
+def _blank(tx: Transaction, type: str, details: Record, prefix: str, id: str | None) -> Record:
+    return (
+        head(tx, "payment_method", prefix, id)
+        | nulls("customer customer_account")
+        | {
+            "allow_redisplay": "unspecified",
+            "billing_details": nulls("email name phone tax_id") | {"address": dict.fromkeys(Address.model_fields)},
+            "metadata": {},
+            "type": type,
+            type: details,
+        }
+    )
+
+
+def _described(params: _Method, method: Record) -> Record:
+    old, sent = (
+        method["billing_details"],
+        params.billing_details.model_dump(exclude_unset=True) if params.billing_details else {},
+    )
+    address = (
+        old["address"] | (sent.get("address", {}) or dict.fromkeys(old["address"]))
+        if "address" in sent
+        else old["address"]
+    )
+    billing = old | sent | {"address": address}
+    return params.given("allow_redisplay") | {"billing_details": billing, "metadata": params.metadata_over(method)}
 
 
 def resolve(tx: Transaction, id: str, *, status: int = 400) -> Record:
     """The payment method of an id. The name of a test card makes a new one each time."""
     if id.startswith("pm_card_"):
-        return mint(tx, _test_card(id, "pm_card_"))
+        return mint(tx, cards.named(id, "pm_card_"))
     return require(tx, PAYMENT_METHODS, id, status=status)
 
 
@@ -178,13 +241,6 @@ def require_attached(tx: Transaction, id: str, customer: str, *field: str) -> Re
 def default_method(tx: Transaction, customer: Record, preferred: str | None = None) -> Record | None:
     id = preferred or customer["invoice_settings"]["default_payment_method"] or customer["default_source"]
     return tx.get(PAYMENT_METHODS, id) if id else None
-
-
-def _test_card(name: str, prefix: str) -> Card:
-    card = CARDS.get(name.removeprefix(prefix))
-    if card is None:
-        raise Unsupported(f"the test card {name}")
-    return card
 
 
 def _require_unspent(tx: Transaction, method: Record) -> None:

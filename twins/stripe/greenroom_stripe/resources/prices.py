@@ -97,7 +97,7 @@ def inline(tx: Transaction, data: PriceData, unit_amount: int | None = None) -> 
 
 def active(tx: Transaction, id: str, *field: str | int, type: str | None = None) -> Record:
     price = require(tx, PRICES, id, *field)
-    if not price["active"]:
+    if not price["active"] and not tx.get(UNLISTED, id):
         raise BadRequest("The price specified is inactive. This field only accepts active prices.", *field)
     if type not in (None, price["type"]):
         raise BadRequest(

@@ -1,5 +1,9 @@
 """Products."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe.errors import StripeError
@@ -19,7 +23,7 @@ class _Product(WithMetadata):
     shippable: Bool | None = None
     statement_descriptor: Text | None = None
     unit_label: Clearable[Text] = None
-    url: Clearable[Text] = None
+    url: Clearable[Annotated[str, Field(max_length=2048)]] = None
 
 
 class CreateProduct(_Product):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
-from greenroom_stripe.kinds import CUSTOMERS, INVOICE_ITEMS, INVOICES, PRICES, PRODUCTS, subscription_of
+from greenroom_stripe.kinds import CREDITED_LINES, CUSTOMERS, INVOICE_ITEMS, INVOICES, PRICES, PRODUCTS, subscription_of
 from greenroom_stripe.money import share
 from greenroom_stripe.objects import nulls, require
 from greenroom_stripe.periods import current_period, format_day, full_period_end
@@ -16,15 +16,22 @@ def credit_unused_time(tx: Transaction, subscription: Record, items: Sequence[Re
     """Credit what was really billed for these items from `at` on, whatever their prices are now."""
     end = current_period(subscription)[1]
     for item in items:
-        billed = _last_billed(tx, subscription, item["id"])
-        if billed is None or billed["amount"] <= 0 or billed["period"]["end"] <= at:
+        billed = standing_debit(tx, subscription, item, at)
+        if billed is None:
             continue
         period = billed["period"]
         amount = share(
             -discounts.net(billed), period["end"] - max(at, period["start"]), period["end"] - period["start"]
         )
         price = require(tx, PRICES, billed["pricing"]["price_details"]["price"])
-        _prorate(tx, subscription, item | {"price": price, "quantity": billed["quantity"]}, amount, at, end, "Unused")
+        credit = _prorate(
+            tx, subscription, item | {"price": price, "quantity": billed["quantity"]}, amount, at, end, "Unused"
+        )
+        if credit and billed["object"] == "line_item":
+            tx.put(
+                CREDITED_LINES,
+                {"id": credit, "lines": {"invoice": billed["invoice"], "invoice_line_items": [billed["id"]]}},
+            )
 
 
 def charge_remaining_time(tx: Transaction, subscription: Record, items: Sequence[Record], at: int) -> None:
@@ -46,8 +53,14 @@ def pending(tx: Transaction, subscription: Record) -> list[Record]:
     return [item for item in items if item["proration"] and subscription_of(item) == subscription["id"]]
 
 
+def standing_debit(tx: Transaction, subscription: Record, item: Record, at: int) -> Record | None:
+    """The line that pays for an item at a moment, unless it has been credited."""
+    billed = _last_billed(tx, subscription, item["id"])
+    return billed if billed and billed["amount"] > 0 and billed["period"]["end"] > at else None
+
+
 def _last_billed(tx: Transaction, subscription: Record, item: str) -> Record | None:
-    """The newest line or pending proration for a subscription's item. A credit means that nothing stands billed."""
+    """The newest line or pending proration for a subscription's item."""
     for waiting in reversed(pending(tx, subscription)):
         if waiting["parent"]["subscription_details"]["subscription_item"] == item:
             return waiting | {"discount_amounts": []}
@@ -58,9 +71,11 @@ def _last_billed(tx: Transaction, subscription: Record, item: str) -> Record | N
     return None
 
 
-def _prorate(tx: Transaction, subscription: Record, item: Record, amount: int, at: int, end: int, word: str) -> None:
+def _prorate(
+    tx: Transaction, subscription: Record, item: Record, amount: int, at: int, end: int, word: str
+) -> str | None:
     if amount == 0:
-        return
+        return None
     price, quantity = item["price"], item["quantity"]
     name = require(tx, PRODUCTS, price["product"])["name"]
     what = name if quantity == 1 else f"{quantity} \N{MULTIPLICATION SIGN} {name}"
@@ -76,4 +91,4 @@ def _prorate(tx: Transaction, subscription: Record, item: Record, amount: int, a
         "quantity": quantity,
         "quantity_decimal": str(quantity),
     }
-    emit(tx, "invoiceitem.created", tx.create(INVOICE_ITEMS, proration))
+    return str(emit(tx, "invoiceitem.created", tx.create(INVOICE_ITEMS, proration))["id"])

@@ -8,9 +8,10 @@ from greenroom_core.transaction import Transaction
 from greenroom_stripe import timers
 from greenroom_stripe.cards import card_of
 from greenroom_stripe.errors import BadRequest, StripeError
-from greenroom_stripe.kinds import CHARGES, PAYMENT_INTENTS, REFUNDS
+from greenroom_stripe.kinds import CHARGES, DISPUTES, PAYMENT_INTENTS, REFUNDS
 from greenroom_stripe.money import format_money
-from greenroom_stripe.objects import at_path, embedded, new_id, no_such, now, nulls, require
+from greenroom_stripe.objects import at_path, embedded, new_id, no_such, nulls, require
+from greenroom_stripe.resources import ledger
 from greenroom_stripe.webhooks import emit, update
 from greenroom_stripe.wire import routes
 from greenroom_stripe.wire.expand import includes
@@ -92,13 +93,24 @@ def _refunds(tx: Transaction, charge: Record) -> Record:
 
 def issue(tx: Transaction, charge: Record, params: RefundCharge, id: str | None = None) -> Record:
     """Refund `params.amount` of a charge, or all that remains."""
-    currency, remaining = charge["currency"], charge["amount"] - charge["amount_refunded"]
+    currency, remaining = charge["currency"], charge["amount_captured"] - charge["amount_refunded"]
     amount = params.amount or remaining
     if params.currency not in (None, currency):
         raise Unsupported("a currency other than the charge's")
     if charge["status"] != "succeeded":
         raise StripeError(
             f"This charge ({charge['id']}) failed, so there is nothing to refund.", code="charge_not_refundable"
+        )
+    if not charge["captured"]:
+        if charge["payment_intent"] is None:
+            raise Unsupported("releasing an uncaptured charge")
+        raise StripeError(
+            "This uncaptured Charge was created by a PaymentIntent. You must cancel the PaymentIntent to "
+            "reverse the authorization instead of refunding the Charge directly."
+        )
+    if charge["dispute"] and not require(tx, DISPUTES, charge["dispute"])["is_charge_refundable"]:
+        raise StripeError(
+            f"Charge {charge['id']} has been charged back; cannot issue a refund.", code="charge_disputed"
         )
     if remaining == 0:
         raise StripeError(f"Charge {charge['id']} has already been refunded.", code="charge_already_refunded")
@@ -112,9 +124,8 @@ def issue(tx: Transaction, charge: Record, params: RefundCharge, id: str | None 
         "id": id or new_id(tx, "re"),
         "object": "refund",
         "amount": amount,
-        "balance_transaction": new_id(tx, "txn"),
         "charge": charge["id"],
-        "created": now(tx),
+        "created": int(tx.now),
         "destination_details": {"card": reference, "type": "card"},
         "metadata": params.metadata_over(),
         "reason": params.reason,
@@ -122,10 +133,11 @@ def issue(tx: Transaction, charge: Record, params: RefundCharge, id: str | None 
     }
     refund |= {name: charge[name] for name in ("currency", "customer", "payment_intent", "payment_method")}
     refund |= nulls("application customer_account receipt_number source_transfer_reversal transfer_reversal")
+    refund["balance_transaction"] = ledger.post(tx, refund, "refund", -amount, description="REFUND FOR CHARGE")
     emit(tx, "refund.created", tx.create(REFUNDS, refund))
     emit(tx, "charge.refunded", tx.replace(CHARGES, charge, **_refunded(charge, amount)), charge)
     if fate != "succeed":
-        timers.start(tx, "settle_refund", refund["id"], now(tx) + SETTLES_AFTER)
+        timers.start(tx, "settle_refund", refund["id"], tx.now + tx.lag.get("refund", SETTLES_AFTER))
     return refund
 
 
@@ -135,7 +147,8 @@ def _settle(tx: Transaction, id: str) -> None:
     if refund["status"] == "pending":
         _change(tx, refund, {"status": "succeeded"})
         return
-    failure = {"failure_reason": "expired_or_canceled_card", "failure_balance_transaction": new_id(tx, "txn")}
+    returned = ledger.post(tx, refund, "refund_failure", refund["amount"])
+    failure = {"failure_reason": "expired_or_canceled_card", "failure_balance_transaction": returned}
     emit(tx, "refund.failed", _change(tx, refund, {"status": "failed"} | failure))
     charge = require(tx, CHARGES, refund["charge"])
     update(tx, CHARGES, charge, **_refunded(charge, -refund["amount"]))
@@ -143,7 +156,7 @@ def _settle(tx: Transaction, id: str) -> None:
 
 def _refunded(charge: Record, more: int) -> Record:
     total = charge["amount_refunded"] + more
-    return {"amount_refunded": total, "refunded": total == charge["amount"]}
+    return {"amount_refunded": total, "refunded": total == charge["amount_captured"]}
 
 
 def _change(tx: Transaction, refund: Record, fields: Record) -> Record:

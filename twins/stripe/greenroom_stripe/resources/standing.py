@@ -37,7 +37,7 @@ def review(tx: Transaction, invoice: Record) -> None:
 
 def end(tx: Transaction, subscription: Record, status: str, **fields: Any) -> Record:
     """End a subscription. Its unpaid invoices can still be paid, but Stripe stops collecting them."""
-    timers.stop(tx, subscription["id"], "renew", "cancel", "expire", "trial_ending")
+    timers.stop(tx, subscription["id"], "renew", "cancel", "expire", "trial_ending", "resume_collection")
     for invoice in tx.find(INVOICES, "subscription", subscription["id"]):
         if invoice["auto_advance"]:
             stop_collecting(tx, invoice)
@@ -45,6 +45,13 @@ def end(tx: Transaction, subscription: Record, status: str, **fields: Any) -> Re
     if status == "incomplete_expired":
         return update(tx, SUBSCRIPTIONS, subscription, **fields)
     return emit(tx, "customer.subscription.deleted", tx.replace(SUBSCRIPTIONS, subscription, **fields))
+
+
+def pause(tx: Transaction, subscription: Record, reason: str) -> Record:
+    timers.stop(tx, subscription["id"], "renew")
+    paused = {"subscription": {"type": reason}, "transitioned_at": now(tx), "type": "subscription"}
+    subscription = update(tx, SUBSCRIPTIONS, subscription, status="paused", status_details={"paused": paused})
+    return emit(tx, "customer.subscription.paused", subscription)
 
 
 def stop_collecting(tx: Transaction, invoice: Record) -> Record:
@@ -56,6 +63,6 @@ def _behind(tx: Transaction, invoice: Record) -> bool:
     if invoice["status"] != "open":
         return False
     if invoice["due_date"] is not None:
-        return bool(invoice["due_date"] <= tx.now)
+        return bool(invoice["due_date"] <= now(tx))
     # A first payment that fails leaves a subscription incomplete, which its creation sees to.
     return bool(invoice["attempt_count"] and invoice["billing_reason"] != "subscription_create")

@@ -1,24 +1,44 @@
-"""Subscriptions: starting, reading and updating them."""
+"""Subscriptions: starting and reading them."""
 
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from greenroom_core.errors import Unsupported
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe import timers
-from greenroom_stripe.errors import BadRequest, StripeError, missing_param, only_one
-from greenroom_stripe.kinds import CUSTOMERS, PRICES, SUBSCRIPTIONS
-from greenroom_stripe.money import LARGEST_CHARGE
-from greenroom_stripe.objects import at_path, embedded, head, new_id, now, nulls, plan_of, present, require
+from greenroom_stripe.errors import BadRequest, missing_param, only_one
+from greenroom_stripe.kinds import CUSTOMERS, SUBSCRIPTIONS
+from greenroom_stripe.objects import at_path, embedded, head, now, nulls, require
 from greenroom_stripe.periods import DAY, current_period, full_period_end, items_in_period
-from greenroom_stripe.resources import balances, billing, cancellations, payment_methods
+from greenroom_stripe.resources import (
+    balances,
+    billing,
+    cancellations,
+    discounts,
+    invoice_items,
+    item_lists,
+    payment_methods,
+    prices,
+)
 from greenroom_stripe.resources.invoices import CollectionMethod
-from greenroom_stripe.webhooks import emit, update
+from greenroom_stripe.webhooks import emit
 from greenroom_stripe.wire import routes
-from greenroom_stripe.wire.paging import Dated, Page, Paged, Range, page, page_of, within
-from greenroom_stripe.wire.params import Bool, Clearable, Currency, Days, Listed, Moment, Quantity, Text, WithMetadata
+from greenroom_stripe.wire.paging import Dated, Page, Range, page, within
+from greenroom_stripe.wire.params import (
+    Bool,
+    CardOnly,
+    Clearable,
+    Currency,
+    Days,
+    Listed,
+    Moment,
+    NoTax,
+    Params,
+    Quantity,
+    WithMetadata,
+    only,
+)
 
 Status = Literal[
     "active", "all", "canceled", "ended", "incomplete", "incomplete_expired", "past_due", "paused", "trialing", "unpaid"
@@ -31,30 +51,52 @@ _NULLS = (
 )
 
 
-class Item(WithMetadata):
-    price: str
+class EndBehavior(Params):
+    missing_payment_method: Literal["cancel", "create_invoice", "pause"]
+
+
+class TrialSettings(Params):
+    end_behavior: EndBehavior
+
+
+class PaymentSettings(Params):
+    payment_method_types: Clearable[CardOnly] = None
+    save_default_payment_method: Literal["off", "on_subscription"] = "off"
+
+
+class BillingMode(Params):
+    type: Annotated[Literal["classic", "flexible"], only("flexible")]
+
+
+class ExtraItem(WithMetadata, discounts.Discounted):
+    price: str | None = None
+    price_data: prices.PriceData | None = None
     quantity: Quantity = 1
 
 
-class _Subscription(WithMetadata, cancellations.Schedule):
-    default_payment_method: Clearable[str] = None
-    description: Clearable[Text] = None
-    off_session: Bool = False
+class Settings(WithMetadata, discounts.Discounted, cancellations.Schedule):
+    """What a subscription's creation and its updates have in common."""
 
-
-class CreateSubscription(_Subscription):
-    customer: str
-    items: Annotated[list[Item], Field(min_length=1, max_length=20), Listed]
+    add_invoice_items: Annotated[list[ExtraItem], Field(max_length=20), Listed] = Field(default_factory=list)
+    automatic_tax: NoTax | None = None
     collection_method: CollectionMethod = "charge_automatically"
-    currency: Currency | None = None
     days_until_due: Days | None = None
+    default_payment_method: Clearable[str] = None
+    description: Clearable[Annotated[str, Field(max_length=500)]] = None
+    off_session: Bool = False
+    payment_settings: PaymentSettings | None = None
+    trial_settings: TrialSettings | None = None
+
+
+class CreateSubscription(Settings):
+    customer: str
+    items: Annotated[list[item_lists.Item], Field(min_length=1, max_length=item_lists.MAX_ITEMS), Listed]
+    billing_mode: BillingMode | None = None
+    currency: Currency | None = None
     payment_behavior: Literal["allow_incomplete", "default_incomplete", "error_if_incomplete"] | None = None
+    trial_from_plan: Bool = False  # None of the twin's prices has a trial of its own.
     trial_end: Annotated[Moment | None, BeforeValidator(lambda value: None if value == "now" else value)] = None
     trial_period_days: Days | None = None
-
-
-class UpdateSubscription(_Subscription):
-    cancellation_details: cancellations.Details | None = None
 
 
 class ListSubscriptions(Dated):
@@ -64,10 +106,7 @@ class ListSubscriptions(Dated):
     customer: str | None = None
     price: str | None = None
     status: Status | None = None
-
-
-class ListItems(Paged):
-    subscription: str
+    test_clock: str | None = None
 
 
 routes.retrieve("/v1/subscriptions/{id}", SUBSCRIPTIONS)
@@ -87,34 +126,18 @@ def list_(tx: Transaction, params: ListSubscriptions) -> Page:
         }
         return (
             groups.get(params.status, subscription["status"] == params.status)
+            and bool(params.customer or params.test_clock or not subscription["test_clock"])
             and within(start, params.current_period_start)
             and within(end, params.current_period_end)
         )
 
-    filters = {"customer": params.customer, "price": params.price, "collection_method": params.collection_method}
+    filters = {name: getattr(params, name) for name in ("customer", "test_clock", "price", "collection_method")}
     return page(tx, SUBSCRIPTIONS, params, "/v1/subscriptions", wanted, **filters)
-
-
-@routes.get("/v1/subscription_items", ListItems)
-def list_items(tx: Transaction, params: ListItems) -> Page:
-    subscription = present(tx, require(tx, SUBSCRIPTIONS, params.subscription))
-    tx.show(SUBSCRIPTIONS, params.subscription)
-    return page_of("subscription_item", subscription["items"]["data"], params, "/v1/subscription_items")
 
 
 @routes.post("/v1/subscriptions", CreateSubscription)
 def create(tx: Transaction, params: CreateSubscription, id: str | None = None) -> Record:
-    customer = at_path(tx, CUSTOMERS, params.customer, "customer")
-    prices = _prices(tx, params)
-    balances.require_currency(customer, prices[0]["currency"])
-    update(tx, CUSTOMERS, customer, currency=prices[0]["currency"])
-    if params.collection_method == "send_invoice" and params.days_until_due is None:
-        raise missing_param("days_until_due")
-    if params.collection_method != "send_invoice" and params.days_until_due is not None:
-        raise BadRequest("You can only specify 'days_until_due' if the collection method is 'send_invoice'.")
-    if params.default_payment_method:
-        payment_methods.require_attached(tx, params.default_payment_method, params.customer, "default_payment_method")
-    subscription = tx.create(SUBSCRIPTIONS, _new(tx, params, prices, id))
+    subscription = tx.create(SUBSCRIPTIONS, new(tx, params, id))
     if subscription["trial_end"]:
         timers.start(tx, "trial_ending", subscription["id"], subscription["trial_end"] - 3 * DAY)
     subscription = billing.begin(tx, subscription, params.payment_behavior)
@@ -122,100 +145,78 @@ def create(tx: Transaction, params: CreateSubscription, id: str | None = None) -
     return emit(tx, "customer.subscription.created", subscription)
 
 
-@routes.post("/v1/subscriptions/{id}", UpdateSubscription)
-def modify(tx: Transaction, params: UpdateSubscription, id: str) -> Record:
-    subscription = at_path(tx, SUBSCRIPTIONS, id)
-    if subscription["ended_at"] is not None and params.model_fields_set - {"metadata", "cancellation_details"}:
-        raise StripeError(
-            "A canceled subscription can only update its cancellation_details and metadata.",
-            code="invalid_canceled_subscription_fields",
-        )
+def configured(tx: Transaction, params: Settings, subscription: Record) -> Record:
+    """A subscription with the settings of this request. Its `add_invoice_items` are left pending."""
     if method := params.default_payment_method:
         payment_methods.require_attached(tx, method, subscription["customer"], "default_payment_method")
-    fields = params.given("default_payment_method description") | cancellations.schedule(tx, subscription, params)
-    fields["cancellation_details"] = cancellations.detailed(subscription | fields, params.cancellation_details)
-    return update(tx, SUBSCRIPTIONS, subscription, **fields, metadata=params.metadata_over(subscription))
+    fields = params.given("collection_method days_until_due default_payment_method description trial_settings")
+    fields |= {"metadata": params.metadata_over(subscription), "discounts": discounts.grant(tx, params, subscription)}
+    if params.payment_settings:
+        fields["payment_settings"] = subscription["payment_settings"] | params.payment_settings.model_dump(
+            exclude_unset=True
+        )
+    subscription = subscription | fields
+    if subscription["collection_method"] == "send_invoice":
+        if subscription["days_until_due"] is None:
+            raise missing_param("days_until_due")
+    elif params.days_until_due is not None:
+        raise BadRequest("You can only specify 'days_until_due' if the collection method is 'send_invoice'.")
+    else:
+        subscription["days_until_due"] = None
+    for extra in params.add_invoice_items:
+        add_pending(tx, subscription, extra)
+    return subscription
 
 
-def _prices(tx: Transaction, params: CreateSubscription) -> list[Record]:
-    prices: list[Record] = []
-    for place, item in enumerate(params.items):
-        field = ("items", place, "price")
-        price = require(tx, PRICES, item.price, *field)
-        if not price["active"]:
-            raise BadRequest("The price specified is inactive. This field only accepts active prices.", *field)
-        if price["recurring"] is None:
-            raise BadRequest(
-                "The price specified is set to `type=one_time` but this field only accepts prices with "
-                "`type=recurring`.",
-                *field,
-            )
-        if price in prices:
-            raise BadRequest(f"Cannot add multiple subscription items with the same price: {item.price}", *field)
-        prices.append(price)
-        if price["currency"] != (params.currency or prices[0]["currency"]):
-            raise BadRequest(f"The price specified only supports `{price['currency']}`.", *field)
-        if price["recurring"] != prices[0]["recurring"]:
-            raise Unsupported("items with different intervals")
-    if (
-        sum(price["unit_amount"] * item.quantity for price, item in zip(prices, params.items, strict=True))
-        > LARGEST_CHARGE
-    ):
-        raise Unsupported(f"a subscription that bills more than {LARGEST_CHARGE} at a time")
-    return prices
+def add_pending(tx: Transaction, subscription: Record, extra: ExtraItem) -> None:
+    customer = require(tx, CUSTOMERS, subscription["customer"])
+    wanted = extra.relayed("discounts metadata price_data quantity") | (
+        {"pricing": {"price": extra.price}} if extra.price else {}
+    )
+    blank = invoice_items.blank(tx, customer, subscription["currency"], subscription=subscription["id"])
+    invoice_items.add(tx, invoice_items.Line(**wanted), blank)
 
 
 def _trial_end(tx: Transaction, params: CreateSubscription) -> int | None:
     if params.sent("trial_end") and params.sent("trial_period_days"):
         raise only_one("trial_end", "trial_period_days")
-    if params.trial_end is not None and not tx.now < params.trial_end <= tx.now + 730 * DAY:
+    if params.trial_end is not None and not now(tx) < params.trial_end <= now(tx) + 730 * DAY:
         raise BadRequest("Invalid timestamp: must be in the future, by no more than two years.", "trial_end")
     return now(tx) + params.trial_period_days * DAY if params.trial_period_days else params.trial_end
 
 
-def _new(tx: Transaction, params: CreateSubscription, prices: list[Record], id: str | None) -> Record:
-    subscription = head(tx, "subscription", "sub", id) | nulls(_NULLS)
-    items = [_new_item(tx, subscription["id"], item, price) for item, price in zip(params.items, prices, strict=True)]
+def new(tx: Transaction, params: CreateSubscription, id: str | None = None) -> Record:
+    """A subscription that is neither stored nor billed yet."""
+    customer = at_path(tx, CUSTOMERS, params.customer, "customer")
+    subscription = head(tx, "subscription", "sub", id) | nulls(
+        f"{_NULLS} days_until_due default_payment_method description"
+    )
+    items = item_lists.edited(tx, subscription["id"], [], params.items, params.currency)
+    balances.bill_in(tx, params.customer, items[0]["price"]["currency"])
     trial_end = _trial_end(tx, params)
-    copied = {"collection_method", "customer", "days_until_due", "default_payment_method", "description"}
-    subscription |= params.model_dump(include=copied) | {
+    subscription |= {
+        "collection_method": "charge_automatically",
+        "customer": params.customer,
+        "test_clock": customer["test_clock"],
         "automatic_tax": nulls("disabled_reason liability") | {"enabled": False},
         "billing_cycle_anchor": trial_end or now(tx),
         "billing_mode": {"flexible": {"proration_discounts": "included"}, "type": "flexible", "updated_at": now(tx)},
         "billing_schedules": [],
         "cancel_at_period_end": False,
         "cancellation_details": nulls("comment feedback reason"),
-        "currency": prices[0]["currency"],
+        "currency": items[0]["price"]["currency"],
         "default_tax_rates": [],
         "discounts": [],
         "invoice_settings": {"account_tax_ids": None, "issuer": {"type": "self"}},
-        "items": embedded(items, f"/v1/subscription_items?subscription={subscription['id']}"),
-        "metadata": params.metadata_over(),
+        "items": embedded([], f"/v1/subscription_items?subscription={subscription['id']}"),
+        "metadata": {},
         "payment_settings": nulls("payment_method_options payment_method_types")
         | {"save_default_payment_method": "off"},
-        "plan": items[0]["plan"] if len(items) == 1 else None,
-        "quantity": items[0]["quantity"] if len(items) == 1 else None,
         "start_date": now(tx),
         "status": "trialing" if trial_end else "active",
         "trial_end": trial_end,
         "trial_settings": {"end_behavior": {"missing_payment_method": "create_invoice"}},
         "trial_start": now(tx) if trial_end else None,
     }
+    subscription = configured(tx, params, item_lists.holding(subscription, items))
     return subscription | {"items": items_in_period(subscription, now(tx), full_period_end(subscription, now(tx)))}
-
-
-def _new_item(tx: Transaction, subscription: str, item: Item, price: Record) -> Record:
-    return {
-        "id": new_id(tx, "si"),
-        "object": "subscription_item",
-        "billing_thresholds": None,
-        "created": now(tx),
-        "current_trial": None,
-        "discounts": [],
-        "metadata": item.metadata_over(),
-        "plan": plan_of(price),
-        "price": price,
-        "quantity": item.quantity,
-        "subscription": subscription,
-        "tax_rates": [],
-    }

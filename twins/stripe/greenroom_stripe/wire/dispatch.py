@@ -9,15 +9,18 @@ from greenroom_core.ids import HEX, derive
 from greenroom_core.routes import Route
 from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Call, Request, Response
+from greenroom_stripe import aftermath
 from greenroom_stripe.errors import BadRequest, StripeError
+from greenroom_stripe.resources import clocks
 from greenroom_stripe.webhooks import publish
 from greenroom_stripe.wire import idempotency
 from greenroom_stripe.wire.expand import render
 from greenroom_stripe.wire.form import Form, decode, plain, readable
+from greenroom_stripe.wire.older_params import upgraded
 from greenroom_stripe.wire.params import Many, Params
-from greenroom_stripe.wire.routes import Endpoint, table
-from greenroom_stripe.wire.validation import unknown_param, validate
-from greenroom_stripe.wire.versions import API_VERSION, read_version, removed_params
+from greenroom_stripe.wire.routes import CONTROL_PREFIX, Endpoint, table
+from greenroom_stripe.wire.validation import validate
+from greenroom_stripe.wire.versions import default_version, read_version
 
 
 class _Expand(Params):
@@ -30,15 +33,16 @@ def describe(request: Request) -> Call:
         params = readable(decode(request))
     except BadRequest:
         params = request.body.decode(errors="replace") or plain(request.query)
-    return Call(_path(request), params, request.method not in ("GET", "HEAD"), _key(request))
+    writes = request.method not in ("GET", "HEAD") and request.path != "/v1/invoices/create_preview"
+    return Call(_path(request), params, writes, _key(request))
 
 
 def handle(request: Request, tx: Transaction) -> Response:
     key = tx.idempotency_key = _key(request)
-    version, sent, executed = API_VERSION, None, False
+    version, sent, executed = default_version(tx), None, False
     try:
-        route, endpoint, ids = _match(request)
-        version = read_version(plain(request.headers.get("stripe-version", "")))
+        route, endpoint, ids = _match(request, tx)
+        version = read_version(plain(request.headers.get("stripe-version", "")) or version)
         form = decode(request)
         if key is not None and request.method == "POST":
             sent = idempotency.fingerprint(_path(request), form)
@@ -58,6 +62,7 @@ def handle(request: Request, tx: Transaction) -> Response:
     elif key and request.method == "DELETE":
         headers["Idempotency-Key"] = key
     if executed:
+        aftermath.follow(tx)
         publish(tx, request_id)
         if key and sent:
             idempotency.store(tx, key, sent, request_id, response)
@@ -76,10 +81,10 @@ def _key(request: Request) -> str | None:
     return plain(request.headers.get("idempotency-key", "")) or None
 
 
-def _match(request: Request) -> tuple[Route[Endpoint], Endpoint, list[str]]:
+def _match(request: Request, tx: Transaction) -> tuple[Route[Endpoint], Endpoint, list[str]]:
     found = table().match(request.method, _path(request))
     # A trailing slash is an empty id, which must not turn an update into a create.
-    if found is None or request.path.endswith("/"):
+    if found is None or request.path.endswith("/") or (tx.by == "app" and found[0].template.startswith(CONTROL_PREFIX)):
         raise BadRequest(
             f"Unrecognized request URL ({request.method}: {_path(request)}). "
             "Please see https://stripe.com/docs or we can help at https://support.stripe.com/.",
@@ -97,12 +102,12 @@ def _match(request: Request) -> tuple[Route[Endpoint], Endpoint, list[str]]:
 def _execute(
     tx: Transaction, route: Route[Endpoint], endpoint: Endpoint, ids: list[str], form: Form, version: str
 ) -> Response:
-    for name in removed_params(version):
-        if name in form:
-            raise unknown_param(name)
+    form = upgraded(form, str(route), version)
     expand = validate(_Expand, {"expand": form["expand"]}, route) if "expand" in form else None
     params = validate(endpoint.model, {name: value for name, value in form.items() if name != "expand"}, route)
     try:
-        return Response(200, render(tx, endpoint.handler(tx, params, *ids), expand.expand if expand else ()))
+        with clocks.time_of(tx, [*ids, *map(form.get, ("customer", "subscription", "invoice", "test_clock"))]):
+            result = endpoint.handler(tx, params, *ids)
+        return Response(200, render(tx, result, expand.expand if expand else (), version))
     except Unsupported as gap:
         raise Unsupported(f"{gap.what} in {route}") from gap

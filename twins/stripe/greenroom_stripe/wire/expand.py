@@ -11,9 +11,11 @@ from greenroom_core.errors import Unsupported
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe.errors import BadRequest
-from greenroom_stripe.kinds import KINDS
+from greenroom_stripe.kinds import DISCOUNTS, KINDS
 from greenroom_stripe.objects import present
+from greenroom_stripe.wire.older_shapes import ACACIA_EXPANSIONS, BASIL_EXPANSIONS, shaped
 from greenroom_stripe.wire.paging import Page
+from greenroom_stripe.wire.versions import before
 
 Tree = dict[str, "Tree"]
 Includer = Callable[[Transaction, Record], Any]
@@ -23,12 +25,6 @@ MAX_DEPTH = 4
 _INCLUDERS: dict[tuple[str, str], Includer] = {}
 # Stripe leaves these out of every record of the sorts that the twin makes.
 _ALWAYS_ABSENT = ("transfer", "tiers", "failure_balance_transaction")
-# Basil took these away. Reports differ on whether Stripe now refuses them or passes over them.
-_RETIRED = {
-    "invoice": ("payment_intent", "charge", "subscription"),
-    "charge": ("invoice",),
-    "payment_intent": ("invoice",),
-}
 
 
 def includes(object: str, field: str) -> Callable[[Includer], Includer]:
@@ -36,7 +32,7 @@ def includes(object: str, field: str) -> Callable[[Includer], Includer]:
     return lambda includer: _INCLUDERS.setdefault((object, field), includer)
 
 
-def render(tx: Transaction, result: Record | Page, paths: Sequence[str]) -> Record:
+def render(tx: Transaction, result: Record | Page, paths: Sequence[str], version: str) -> Record:
     """An answer's body."""
     if isinstance(result, Page):
         type, body = f"list:{result.of}", result.body
@@ -46,11 +42,11 @@ def render(tx: Transaction, result: Record | Page, paths: Sequence[str]) -> Reco
         type, body = result["object"], result
     tree: Tree = {}
     for path in paths:
-        _check(type, path)
+        _check(type, path, version)
         node = tree
         for field in path.split("."):
             node = node.setdefault(field, {})
-    rendered: Record = _expand(tx, body, [type], tree)
+    rendered: Record = _expand(tx, body, [type], tree, version)
     return rendered
 
 
@@ -60,25 +56,30 @@ def _graph() -> dict[str, dict[str, list[str]]]:
     return graph
 
 
-def _follow(types: Sequence[str], field: str) -> list[str] | None:
+def _follow(types: Sequence[str], field: str, version: str) -> list[str] | None:
     """What a field may hold, or None if none of `types` can expand it."""
     found = None
     for type in types:
         fields = {"data": [type.removeprefix("list:")]} if type.startswith("list:") else _graph().get(type, {})
+        if before(version, "clover"):
+            fields = fields | BASIL_EXPANSIONS.get(type, {})
+        if before(version, "basil"):
+            fields = fields | ACACIA_EXPANSIONS.get(type, {})
         if field in fields or (type, field) in _INCLUDERS:
             found = [*(found or ()), *fields.get(field, ())]
     return found
 
 
-def _check(type: str, path: str) -> None:
+def _check(type: str, path: str, version: str) -> None:
     fields, types = path.split("."), [type]
     if len(fields) > MAX_DEPTH:
         message = f"You cannot expand more than {MAX_DEPTH} levels of a property. Property: {path}"
         raise BadRequest(message, code="property_expansion_max_depth")
     for field in fields:
-        found = _follow(types, field)
+        found = _follow(types, field, version)
         if found is None:
-            if any(field in _RETIRED.get(name, ()) for name in types):
+            # Reports differ on whether Stripe now refuses these or passes over them.
+            if any(field in ACACIA_EXPANSIONS.get(name, ()) for name in types):
                 raise Unsupported(f"expanding {path}, which only API versions before basil have,")
             listed = type.startswith("list:") and fields[0] != "data"
             hint = f" You may want to try expanding 'data.{path}' instead." if listed else ""
@@ -86,9 +87,9 @@ def _check(type: str, path: str) -> None:
         types = found
 
 
-def _expand(tx: Transaction, value: Any, types: Sequence[str], tree: Tree) -> Any:
+def _expand(tx: Transaction, value: Any, types: Sequence[str], tree: Tree, version: str) -> Any:
     if isinstance(value, list):
-        return [_expand(tx, item, types, tree) for item in value]
+        return [_expand(tx, item, types, tree, version) for item in value]
     if isinstance(value, str):
         value = _load(tx, value, types)
     if not isinstance(value, dict):
@@ -98,16 +99,16 @@ def _expand(tx: Transaction, value: Any, types: Sequence[str], tree: Tree) -> An
         if tx.ever(kind, value["id"]):  # a preview is no record
             tx.show(kind, value["id"])
         if value.get("deleted"):
-            return value
+            return shaped(tx, value, version) if kind is DISCOUNTS else value
         value = present(tx, value)
     if types and types[0].startswith("list:"):
         tree = {"data": {}} | tree
-    expanded = dict(value)
+    expanded = dict(shaped(tx, value, version))
     for field, below in tree.items():
         if includer := _INCLUDERS.get((value.get("object", ""), field)):
             expanded[field] = includer(tx, value)
         if field in expanded:
-            expanded[field] = _expand(tx, expanded[field], _follow(types, field) or (), below)
+            expanded[field] = _expand(tx, expanded[field], _follow(types, field, version) or (), below, version)
         elif kind is not None and field not in _ALWAYS_ABSENT:
             raise Unsupported(f"expanding the {field} of a {kind.name}")
     return expanded

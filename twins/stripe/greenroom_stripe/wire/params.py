@@ -15,6 +15,10 @@ from greenroom_stripe.wire.form import as_list, is_list
 
 T = TypeVar("T")
 _CLEARABLE = object()
+_LOCALES = """
+auto bg cs da de el en en-GB es es-419 et fi fil fr fr-CA hr hu id it ja ko lt lv ms mt nb nl pl pt pt-BR ro ru sk sl
+sv th tr vi zh zh-HK zh-TW
+"""
 
 
 def _refusal(message: str, type: str = "refused") -> PydanticCustomError:
@@ -71,6 +75,17 @@ def _whole_decimal(value: object) -> object:
     return value
 
 
+def language(*more: str) -> AfterValidator:
+    """A language of Stripe's hosted pages."""
+
+    def check(value: str) -> str:
+        if value not in (*_LOCALES.split(), *more):
+            raise _refusal(f"Invalid locale: {value}")
+        return value
+
+    return AfterValidator(check)
+
+
 def only(*served: object) -> AfterValidator:
     """Marks a parameter of which the twin serves only these values. Stripe's others get a 501."""
 
@@ -120,6 +135,10 @@ class Params(Model):
         """Those of the named parameters that were sent."""
         return self.model_dump(include=self.model_fields_set.intersection(names.split()))
 
+    def relayed(self, names: str) -> Record:
+        """As `given`, but as input for another model: nested parameters keep which of theirs were sent."""
+        return {name: getattr(self, name) for name in self.model_fields_set.intersection(names.split())}
+
 
 class WithMetadata(Params):
     metadata: Clearable[Metadata] = Field(default_factory=dict)
@@ -136,3 +155,10 @@ class Address(Params):
     line2: Clearable[Text] = None
     postal_code: Clearable[Text] = None
     state: Clearable[Text] = None
+
+
+CardOnly = Many[Annotated[str, only("card")]]
+
+
+class NoTax(Params):
+    enabled: Annotated[Bool, only(False)]

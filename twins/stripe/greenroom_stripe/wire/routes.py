@@ -29,6 +29,9 @@ class Endpoint:
 
 
 SERVED: dict[tuple[str, str], Endpoint] = {}
+CONTROL_PREFIX = "/v1/greenroom"
+CONTROLS: dict[tuple[str, str], Endpoint] = {}
+"""The twin's own routes, for what a customer does on Stripe's pages. A step may call them, and the app may not."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,14 @@ class _Verb:
 get, post, delete = _Verb("GET"), _Verb("POST"), _Verb("DELETE")
 
 
+def control(template: str, model: type[Params] = Params) -> Callable[[H], H]:
+    def register(handler: H) -> H:
+        CONTROLS["POST", CONTROL_PREFIX + template] = Endpoint(model, handler)
+        return handler
+
+    return register
+
+
 def retrieve(template: str, kind: Kind, param: str = "id") -> None:
     """Serve a plain look-up. `param` is what Stripe's 404 calls the id."""
     get(template)(lambda tx, params, id: at_path(tx, kind, id, param))
@@ -57,7 +68,8 @@ def search(template: str, kind: Kind, fields: searching.Fields) -> None:
 
 @cache
 def table() -> RouteTable[Endpoint]:
-    routes: RouteTable[Endpoint] = RouteTable(orjson.loads((files("greenroom_stripe") / "catalog.json").read_bytes()))
-    for (method, template), endpoint in SERVED.items():
+    catalog = orjson.loads((files("greenroom_stripe") / "catalog.json").read_bytes())
+    routes: RouteTable[Endpoint] = RouteTable(catalog | {" ".join(route): [] for route in CONTROLS})
+    for (method, template), endpoint in (SERVED | CONTROLS).items():
         routes.serve(method, template, endpoint)
     return routes

@@ -10,6 +10,7 @@ from greenroom_core.errors import Unsupported
 from greenroom_core.records import Kind, Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe.errors import BadRequest
+from greenroom_stripe.kinds import UNLISTED
 from greenroom_stripe.wire.paging import Limited, Page
 from greenroom_stripe.wire.params import Text
 
@@ -42,7 +43,13 @@ class Search(Limited):
 
 
 def search(tx: Transaction, kind: Kind, params: Search, url: str, fields: Fields) -> Page:
-    test = parse(params.query, fields)
+    matches = parse(params.query, fields)
+
+    def test(record: Record) -> bool:
+        # Stripe matches what its index holds, which trails the writes, and answers with the record as it is now.
+        indexed = tx.as_searched(kind, record)
+        return indexed is not None and matches(indexed) and not tx.get(UNLISTED, record["id"])
+
     if params.page is not None and not tx.ever(kind, params.page):
         raise BadRequest("Invalid page. Use the next_page of an earlier answer.", "page")
     rows = filter(test, tx.scan(kind, newest_first=True, after=params.page))
