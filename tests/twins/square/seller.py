@@ -69,8 +69,11 @@ class Seller:
         headers = {"Authorization": f"Bearer {self.world.env['SQUARE_API_KEY']}"} if headers is None else headers
         return self._http.request(method, self.world.origin + path, headers=headers, **request)
 
+    def key(self):
+        return f"key-{next(self._keys)}"
+
     def _keyed(self, params):
-        return {"idempotency_key": f"key-{next(self._keys)}"} | params
+        return {"idempotency_key": self.key()} | params
 
     def pay(self, amount=1000, **params):
         defaults = {"source_id": "cnon:card-nonce-ok", "amount_money": usd(amount)}

@@ -4,6 +4,8 @@ import json
 import re
 import subprocess
 import sys
+from importlib import import_module
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -21,6 +23,7 @@ def spec():
 def test_the_readme_lists_exactly_the_served_routes():
     readme = (ROOT / "twins/square/README.md").read_text()
     assert set(re.findall(r"^\| `([A-Z]+ /\S+)`", readme, re.MULTILINE)) == SERVED.keys()
+    assert f"There are {len(SERVED)}." in readme
 
 
 def test_the_script_writes_a_catalog_with_every_served_route(spec, tmp_path):
@@ -58,3 +61,11 @@ def test_no_nested_parameter_of_squares_is_passed_over_by_mistake(spec):
         ("NewOrder", "idempotency_key"),
         ("Edits", "approved_money"),
     }
+
+
+def test_every_served_route_has_a_test_that_covers_it():
+    """From the marks, so it holds whichever tests run here. `open_seller` holds each test to its mark."""
+    modules = [import_module(f"tests.twins.square.{path.stem}") for path in Path(__file__).parent.glob("test_*.py")]
+    tests = [test for module in modules for name, test in vars(module).items() if name.startswith("test_")]
+    marks = [mark for test in tests for mark in getattr(test, "pytestmark", ()) if mark.name == "covers"]
+    assert {route for mark in marks for route in mark.args} == SERVED.keys() and len(SERVED) >= 70

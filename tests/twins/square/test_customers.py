@@ -1,6 +1,6 @@
 import pytest
 
-from tests.twins.square.seller import ids, refused
+from tests.twins.square.seller import covers, ids, refused
 
 PEOPLE = {
     "customers": [
@@ -12,6 +12,7 @@ PEOPLE = {
 }
 
 
+@covers("POST /v2/customers", "GET /v2/customers/{customer_id}")
 def test_create_and_retrieve(seller):
     made = seller.api.customers.create(given_name="Cy", email_address="Cy@example.com", birthday="02-29").customer
     assert seller.api.customers.get(made.id).customer == made
@@ -44,6 +45,7 @@ def test_bad_profiles(seller, fields, code):
     assert seller.world.effects() == []
 
 
+@covers("PUT /v2/customers/{customer_id}")
 def test_update_is_sparse_and_null_clears(seller):
     update = seller.api.customers.update
     update("ANA", note="VIP", address={"locality": "Lima", "postal_code": "15001"})
@@ -60,6 +62,7 @@ def test_a_stale_version_conflicts(seller):
     assert seller.world.effects() == []
 
 
+@covers("DELETE /v2/customers/{customer_id}")
 def test_delete_unlinks_gift_cards(seller):
     card = seller.card(customer="ANA")
     seller.api.customers.delete("ANA", version=0)
@@ -68,6 +71,7 @@ def test_delete_unlinks_gift_cards(seller):
     assert seller.api.gift_cards.get(card).gift_card.customer_ids is None
 
 
+@covers("GET /v2/customers")
 def test_list_is_by_name_unless_asked(open_seller):
     seller = open_seller(PEOPLE)
     listed = seller.api.customers.list
@@ -103,6 +107,7 @@ def test_a_cursor_outlives_its_customer(open_seller, field):
         ({"creation_source": {"values": ["THIRD_PARTY"], "rule": "EXCLUDE"}}, []),
     ],
 )
+@covers("POST /v2/customers/search")
 def test_search(open_seller, filter, found):
     assert ids(open_seller(PEOPLE).api.customers.search(query={"filter": filter}).customers or []) == found
 

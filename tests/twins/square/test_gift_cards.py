@@ -2,9 +2,10 @@ import re
 
 import pytest
 
-from tests.twins.square.seller import DAY, SEED, ids, refused, usd
+from tests.twins.square.seller import DAY, SEED, covers, ids, refused, usd
 
 
+@covers("POST /v2/gift-cards", "GET /v2/gift-cards/{id}", "POST /v2/gift-cards/from-gan")
 def test_a_new_card_is_pending_and_empty_whatever_was_sent(seller):
     id = seller.card(balance_money=usd(5000), state="ACTIVE")
     card = seller.api.gift_cards.get(id).gift_card
@@ -30,6 +31,7 @@ def test_creation_and_activation_are_one_credit(seller):
     }
 
 
+@covers("POST /v2/gift-cards/activities")
 def test_each_activity_that_gives_value_is_one_credit(seller):
     card = seller.card(1000)
     seller.fund(card, 200, "LOAD")
@@ -146,6 +148,7 @@ def test_compliance_limits(seller):
     assert seller.fund(card, 100, "LOAD").gift_card_balance_money.amount == 200_000
 
 
+@covers("POST /v2/gift-cards/{gift_card_id}/link-customer", "POST /v2/gift-cards/{gift_card_id}/unlink-customer")
 def test_linking(seller):
     card, cards = seller.card(customer="ANA"), seller.api.gift_cards
     assert cards.link_customer(card, customer_id="ANA").gift_card.customer_ids == ["ANA"]
@@ -168,6 +171,7 @@ def test_limits_on_linking(open_seller):
     assert len(seller.api.gift_cards.list().items) == 30
 
 
+@covers("GET /v2/gift-cards")
 def test_cards_list_oldest_first(seller):
     first, second, third = seller.card(5, "ANA"), seller.card(), seller.card(customer="ANA")
     listed = seller.api.gift_cards.list
@@ -180,6 +184,7 @@ def test_cards_list_oldest_first(seller):
     assert ids(page.next_page()) == [third]
 
 
+@covers("GET /v2/gift-cards/activities")
 def test_activities_list_newest_first(seller):
     card, other = seller.card(), seller.card()
     made = [seller.fund(card, 5).id, seller.fund(other, 5).id]

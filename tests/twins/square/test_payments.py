@@ -1,8 +1,9 @@
 import pytest
 
-from tests.twins.square.seller import DAY, SEED, ids, refused, usd
+from tests.twins.square.seller import DAY, SEED, covers, ids, refused, usd
 
 
+@covers("POST /v2/payments", "GET /v2/payments/{payment_id}")
 def test_a_card_payment_completes_at_once(seller):
     payment = seller.pay(1000, tip_money=usd(150), customer_id="ANA", reference_id="order-1")
     assert seller.api.payments.get(payment.id).payment == payment
@@ -88,6 +89,7 @@ def test_a_refusal_changes_nothing_and_leaves_the_key_free(seller, params, code,
     assert seller.pay(idempotency_key="k").status == "COMPLETED"
 
 
+@covers("POST /v2/payments/{payment_id}/complete")
 def test_money_moves_at_capture(seller):
     payment, payments = seller.pay(autocomplete=False), seller.api.payments
     assert (payment.status, payment.delayed_until, payment.receipt_url) == (
@@ -107,6 +109,7 @@ def test_money_moves_at_capture(seller):
     assert seller.money_moved() == [("charge.made", 1000)]
 
 
+@covers("POST /v2/payments/{payment_id}/cancel")
 def test_cancel(seller):
     payment = seller.api.payments.cancel(seller.pay(autocomplete=False).id).payment
     assert (payment.status, payment.card_details.status) == ("CANCELED", "VOIDED")
@@ -125,6 +128,7 @@ def test_an_approval_runs_out(seller):
     assert [(effect["amount"], effect["by"]) for effect in seller.world.effects("charge.made")] == [(5, "clock")]
 
 
+@covers("GET /v2/payments")
 def test_the_list_covers_a_year_at_the_main_location(open_seller):
     ages = {"old": "-400d", "first": "-3d", "second": "-2d"}
     payments = [{"id": id, "amount_money": usd(len(id)), "created": age} for id, age in ages.items()]
@@ -143,3 +147,28 @@ def test_the_list_covers_a_year_at_the_main_location(open_seller):
         listed(begin_time="yesterday")
     with refused("INVALID_TIME_RANGE"):
         listed(begin_time="2026-02-01T00:00:00Z", end_time="2026-01-01T00:00:00Z")
+
+
+@covers("PUT /v2/payments/{payment_id}")
+def test_an_approved_payment_is_edited_with_its_order(seller):
+    payment, payments = seller.pay(autocomplete=False), seller.api.payments
+    edits = {"amount_money": usd(700), "tip_money": usd(50), "version_token": payment.version_token}
+    assert payments.update(payment.id, idempotency_key="k", payment=edits).payment.total_money.amount == 750
+    with refused("VERSION_MISMATCH"):
+        payments.update(payment.id, idempotency_key="l", payment=edits)
+    payments.complete(payment.id)
+    with refused("BAD_REQUEST"):
+        payments.update(payment.id, idempotency_key="m", payment={"tip_money": usd(1)})
+    assert seller.api.orders.get(payment.order_id).order.total_money.amount == 750
+    assert seller.money_moved() == [("charge.made", 750)]
+
+
+@covers("POST /v2/payments/cancel")
+def test_cancel_by_idempotency_key(seller):
+    payment, payments = seller.pay(autocomplete=False, idempotency_key="held"), seller.api.payments
+    for key in ("held", "held", "unknown"):
+        payments.cancel_by_idempotency_key(idempotency_key=key)
+    assert payments.get(payment.id).payment.status == seller.api.orders.get(payment.order_id).order.state == "CANCELED"
+    seller.pay(idempotency_key="paid")
+    with refused("BAD_REQUEST"):
+        payments.cancel_by_idempotency_key(idempotency_key="paid")

@@ -1,6 +1,9 @@
-from tests.twins.square.seller import DAY, ids, refused, usd
+import pytest
+
+from tests.twins.square.seller import DAY, covers, ids, refused, usd
 
 
+@covers("POST /v2/refunds", "GET /v2/refunds/{refund_id}")
 def test_a_refund_is_pending_for_five_seconds(seller):
     payment = seller.pay(customer_id="ANA")
     refund = seller.refund(payment.id, 400, reason="Moved")
@@ -102,6 +105,7 @@ def test_a_refund_fails_if_its_card_is_deactivated_meanwhile(seller):
         seller.refund(payment, 700)
 
 
+@covers("GET /v2/refunds")
 def test_the_list_covers_every_location(seller):
     cash = seller.pay(source_id="CASH", cash_details={"buyer_supplied_money": usd(1000)}, location_id="LAIRPORT")
     first = seller.refund(cash.id, 1).id
@@ -111,3 +115,23 @@ def test_the_list_covers_every_location(seller):
     assert ids(listed(limit=1)) == [second, first]
     assert ids(listed(status="COMPLETED")) == ids(listed(source_type="CASH")) == [first]
     assert ids(listed(location_id="LMAIN")) == [second]
+
+
+@pytest.mark.parametrize(
+    ("source", "status"),
+    [
+        ("ccof:ANA", "FAILED"),
+        ("cnon:card-nonce-refund-fails", "FAILED"),
+        ("cnon:card-nonce-refund-rejected", "REJECTED"),
+    ],
+)
+def test_a_seed_or_a_test_value_fails_a_refund_after_the_seeds_lag(open_seller, source, status):
+    seller = open_seller({"customers": [{"id": "ANA", "given_name": "Ana", "card": "refund_fails"}]}, {"refund": "2h"})
+    payment = seller.pay(source_id=source, customer_id="ANA").id
+    refund = seller.refund(payment, 400)
+    for seconds, expected in ((7199, "PENDING"), (1, status)):
+        seller.world.advance(seconds)
+        assert seller.api.refunds.get(refund.id).refund.status == expected
+        assert seller.api.orders.get(refund.order_id).order.refunds[0].status == expected
+    assert seller.money_moved()[1:] == [("refund.issued", 400), ("refund.failed", 400)]
+    assert seller.api.payments.get(payment).payment.refunded_money is None

@@ -3,9 +3,12 @@ from pydantic import ValidationError
 
 from greenroom_core.seeding import SeedRefused
 from tests.support.served import make_seed
-from tests.twins.square.seller import SEED, ids, refused, usd
+from tests.twins.square.seller import CLUB, SEED, covers, ids, line, refused, usd
+
+ORDER = {"id": "o", "customer_id": "ANA", "line_items": [line(1)]}
 
 
+@covers("GET /v2/locations", "GET /v2/locations/{location_id}", "GET /v2/merchants/{merchant_id}")
 def test_an_empty_account_has_a_location(open_seller):
     api = open_seller({}).api
     (location,) = api.locations.list().locations
@@ -62,12 +65,22 @@ def test_history_goes_through_the_rules(open_seller):
         ({"payments": [{"amount_money": usd(1), "customer_id": "ANNA"}]}, "Did you mean 'ANA'", ("customer_id",)),
         ({"gift_cards": [{"customer_ids": ["ANA", "BENN"]}]}, "Did you mean 'BEN'", ("customer_ids", 1)),
         ({"customers": [{"id": "A", "given_name": "A"}] * 2}, "already a customer", ("id",)),
+        (
+            {"subscriptions": [{"customer_id": "ANA", "plan_variation_id": "MONTLY"}]},
+            "mean 'MONTHLY'",
+            ("plan_variation_id",),
+        ),
+        (
+            {"orders": [ORDER], "invoices": [{"order_id": "o", "status": "PAID", "scheduled_at": "2030-01-01"}]},
+            "SCHEDULED",
+            ("status",),
+        ),
         ({"locations": [{"name": "A"}, {"name": "B", "currency": "eur"}]}, "one currency", ("currency",)),
     ],
 )
 def test_a_seed_that_square_would_refuse(items, message, field):
     with pytest.raises(SeedRefused, match=message) as caught:
-        make_seed({"square": SEED | items})
+        make_seed({"square": CLUB | items})
     assert caught.value.field == field
 
 
@@ -75,3 +88,15 @@ def test_a_seed_that_square_would_refuse(items, message, field):
 def test_a_seed_is_stricter_than_the_wire(payment):
     with pytest.raises(ValidationError):
         make_seed({"square": {"payments": [payment]}})
+
+
+def test_seeded_activities_move_a_cards_balance(open_seller):
+    spent = {
+        "type": "REDEEM",
+        "location_id": "LMAIN",
+        "gift_card_id": "g",
+        "redeem_activity_details": {"amount_money": usd(3)},
+    }
+    cards = {"gift_cards": [{"id": "g", "balance_money": usd(10)}], "gift_card_activities": [spent | {"id": "a"}]}
+    seller = open_seller(SEED | cards)
+    assert seller.standing("g") == ("ACTIVE", 7) and ids(seller.api.gift_cards.activities.list(type="REDEEM")) == ["a"]

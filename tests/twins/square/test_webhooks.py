@@ -7,7 +7,8 @@ from greenroom_core.wire import Outcome, Site, Webhook
 from greenroom_square import SquareTwin
 from greenroom_square.webhooks import signature
 from tests.support import SHARED
-from tests.twins.square.seller import refused
+from tests.twins.square.seller import CLUB, DAY, refused
+from tests.twins.square.spec import event_problems
 
 VECTORS = SHARED / "data/square/webhook-signature-vector.json"
 
@@ -15,11 +16,6 @@ VECTORS = SHARED / "data/square/webhook-signature-vector.json"
 @pytest.fixture
 def seller(open_seller):
     return open_seller(webhooks=["square"])
-
-
-def events(seller):
-    seller.world.drain()
-    return [json.loads(received.body) for received in seller.world.inbox.take_all()]
 
 
 @pytest.mark.skipif(not VECTORS.exists(), reason="Square's published vectors are not here")
@@ -52,7 +48,7 @@ def test_payment_and_refund_events(seller):
         seller.refund(payment.id, 5000)
     seller.refund(payment.id, 100)
     seller.world.advance(5)
-    sent = [event for event in events(seller) if not event["type"].startswith("order.")]
+    sent = [event for event in seller.events() if not event["type"].startswith("order.")]
     assert [(event["type"], event["data"]["object"][event["data"]["type"]]["status"]) for event in sent] == [
         ("payment.created", "COMPLETED"),
         ("payment.updated", "COMPLETED"),
@@ -67,7 +63,7 @@ def test_gift_card_and_customer_events(seller):
     seller.card(100, "ANA")
     seller.api.customers.update("ANA", note="Leaving")
     seller.api.customers.delete("ANA")
-    sent = events(seller)
+    sent = seller.events()
     assert [event["type"].removeprefix("gift_card") for event in sent] == [
         *(".created", ".updated", ".customer_linked", ".updated", ".activity.created"),
         *("customer.updated", "customer.deleted", ".updated", ".customer_unlinked", "card.disabled"),
@@ -98,3 +94,25 @@ def test_eleven_retries_in_a_day():
 def test_a_retry_says_why(failure, reason):
     webhook = Webhook("id", "t", {}, 0, 2, Outcome(failure=failure))
     assert SquareTwin().sign(webhook, Site("square", "", b"key"), 0).headers["square-retry-reason"] == reason
+
+
+def test_every_event_is_sent_and_fits_the_spec(open_seller):
+    seller = open_seller(CLUB, webhooks=["square"])
+    api = seller.api
+    api.locations.update(api.locations.create(location={"name": "Pier"}).location.id, location={"mcc": "5814"})
+    customer = api.customers.create(given_name="Cy").customer.id
+    api.cards.create(idempotency_key="k", source_id="cnon:card-nonce-ok", card={"customer_id": customer})
+    seller.card(5, customer), api.customers.update(customer, note="VIP"), api.customers.delete(customer)
+    api.catalog.object.delete("WEEKLY"), api.invoices.delete(seller.invoice().id)
+    api.subscriptions.cancel(seller.subscribe().id)
+    seller.refund(api.payments.list().items[0].id, 1)
+    later = {"request_type": "BALANCE", "due_date": "2026-12-02", "automatic_payment_source": "CARD_ON_FILE"}
+    id = seller.invoice(later | {"card_id": "ccof:ANA"}).id
+    api.invoices.update(id, invoice={"version": 0, "title": "Tea"}), api.invoices.publish(id, version=1)
+    api.cards.disable("ccof:ANA"), seller.world.advance(DAY)
+    api.invoices.cancel(id, version=api.invoices.get(id).invoice.version)
+    sent = seller.events()
+    assert {event["type"] for event in sent} == set(SquareTwin.webhook_types)
+    assert [problem for event in sent for problem in event_problems(event)] == []
+    verbs = [event["type"].removeprefix("invoice.") for event in sent if event["data"].get("id") == id]
+    assert verbs == ["created", "updated", "published", "scheduled_charge_failed", "canceled"]

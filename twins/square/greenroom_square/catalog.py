@@ -118,6 +118,8 @@ def upsert_objects(
 
 def _flatten(objects: Sequence[CatalogObject]) -> Iterator[tuple[Variation, str | None]]:
     for sent in objects:
+        if sent.item_data and sent.item_data.product_type == "APPOINTMENTS_SERVICE":
+            raise Unsupported("catalog items of the product_type APPOINTMENTS_SERVICE")
         yield sent, None
         if sent.type in CHILDREN_UNDER:
             for child in getattr(getattr(sent, data_key(sent.type)), CHILDREN_UNDER[sent.type], None) or ():

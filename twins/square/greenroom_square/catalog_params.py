@@ -72,6 +72,7 @@ class PlanVariation(Params):
 class ItemVariation(Params):
     item_id: str | None = None
     name: str | None = Field(None, max_length=255)
+    kitchen_name: str | None = None
     sku: str | None = None
     upc: str | None = None
     user_data: str | None = Field(None, max_length=255)
@@ -89,6 +90,7 @@ class ItemVariation(Params):
     measurement_unit_id: Lacking = None
     image_ids: Lacking = None
     team_member_ids: Lacking = None
+    vendor_information: Lacking = None
     stockable_conversion: Lacking = None
 
 
@@ -124,8 +126,10 @@ class Item(Params):
     description_html: str | None = Field(None, max_length=65535)
     abbreviation: str | None = Field(None, max_length=24)
     label_color: str | None = None
+    kitchen_name: str | None = None
+    buyer_facing_name: str | None = None
     sort_name: str | None = None
-    product_type: Literal["REGULAR", "FOOD_AND_BEV", "EVENT", "DIGITAL", "DONATION"] = "REGULAR"
+    product_type: Literal["REGULAR", "FOOD_AND_BEV", "EVENT", "DIGITAL", "DONATION", "APPOINTMENTS_SERVICE"] = "REGULAR"
     is_taxable: bool = True
     is_archived: bool = False
     is_alcoholic: bool | None = None

@@ -62,6 +62,7 @@ class Query(Params):
     prefix_query: Prefix | None = None
     text_query: Text | None = None
     sorted_attribute_query: Lacking = None
+    modifiers_for_child_list_query: Lacking = None
     range_query: Lacking = None
     items_for_tax_query: Lacking = None
     items_for_modifier_list_query: Lacking = None

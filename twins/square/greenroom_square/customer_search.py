@@ -10,6 +10,7 @@ from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.values import Whole
 from greenroom_square.kinds import CUSTOMERS
+from greenroom_square.locations import merchant
 from greenroom_square.wire.dispatch import Routes
 from greenroom_square.wire.errors import SquareError
 from greenroom_square.wire.paging import Paged, Wanted, as_searched, page, within
@@ -98,11 +99,17 @@ def _find(tx: Transaction, params: CustomerPage, query: Query) -> Record:
         sort_key=_name if query.sort.field == "DEFAULT" else None,
         among=among,
         lagging=True,
+        render=lambda customer: _segmented(tx, customer),
         cursor_when_full=isinstance(params, SearchCustomers),
     )
     if params.count:
         body["count"] = sum(map(wanted, as_searched(tx, CUSTOMERS, tx.scan(CUSTOMERS) if among is None else among)))
     return body
+
+
+def _segmented(tx: Transaction, customer: Record) -> Record:
+    """By the time that search finds a customer, Square has put one whom it can write to in a segment."""
+    return customer | {"segment_ids": [f"{merchant(tx)['id']}.REACHABLE"]} if "email_address" in customer else customer
 
 
 def _indexed(tx: Transaction, filter: Filter) -> list[Record] | None:

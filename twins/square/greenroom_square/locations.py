@@ -36,6 +36,8 @@ class NewLocation(Params):
     facebook_url: str | None = Field(None, max_length=255)
     mcc: str | None = Field(None, pattern="^[0-9]{4}$")
     business_hours: Lacking = None
+    custom_receipt_text: Lacking = None
+    return_policy: Lacking = None
     coordinates: Lacking = None
 
 

@@ -33,6 +33,7 @@ class Edits(Completion):
     tip_money: Money | None = None
     delay_action: Literal["CANCEL", "COMPLETE"] | None = None
     app_fee_money: Lacking = None
+    app_fee_allocations: Lacking = None
     cash_details: Lacking = None
     team_member_id: Lacking = None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from greenroom_core.effects import Effect
 from greenroom_core.outbox import Timer
@@ -43,6 +43,9 @@ from greenroom_square.seeds import COLLECTIONS
 from greenroom_square.wire.decode import describe
 from greenroom_square.wire.dispatch import API_VERSION, Handler, dispatch, route_table, with_version
 from greenroom_square.wire.errors import error_for
+
+if TYPE_CHECKING:
+    from greenroom_core.fidelity import Fidelity
 
 _RESOURCES = (
     *(locations, customers, customer_search, customer_bulk, customer_groups, cards, catalog, catalog_search),
@@ -125,6 +128,11 @@ class SquareTwin(ApiTwin):
 
     def next_billing(self, view: View, subscription: str) -> float:
         return subscriptions.next_billing(view, subscription)
+
+    def fidelity(self) -> "Fidelity":
+        from greenroom_square.fidelity import SquareFidelity
+
+        return SquareFidelity()
 
     def sign(self, webhook: Webhook, site: Site, wall: float) -> Signed:
         return webhooks.sign(webhook, self.signing_secret(site), site.webhook_url or "")

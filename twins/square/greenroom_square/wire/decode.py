@@ -29,12 +29,14 @@ def decode(request: Request) -> dict[str, Any]:
     return body
 
 
+def is_write(method: str, path: str) -> bool:
+    return method not in ("GET", "HEAD", "OPTIONS") and not (method == "POST" and _READ_BY_POST.search(path))
+
+
 def describe(request: Request) -> Call:
     # Clients differ on whether they escape the colon of a gift card's id.
     path = "/".join(quote(unquote(part), safe=":@") for part in request.path.split("/")).rstrip("/") or "/"
-    write = request.method not in ("GET", "HEAD", "OPTIONS")
-    if request.method == "POST" and _READ_BY_POST.search(path):
-        write = False
+    write = is_write(request.method, path)
     body = json_or_text(request.body)
     if body is not None and not isinstance(body, dict):
         return Call(path, body, write)

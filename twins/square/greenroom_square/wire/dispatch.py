@@ -19,6 +19,7 @@ from greenroom_square.wire.decode import decode, uses_query
 from greenroom_square.wire.errors import SquareError
 from greenroom_square.wire.idempotency import Key
 from greenroom_square.wire.params import Params, parse
+from greenroom_square.wire.versions import as_of
 
 API_VERSION = "2025-08-20"
 
@@ -77,7 +78,8 @@ def dispatch(table: RouteTable[Handler], request: Request, tx: Transaction) -> R
 
 def with_version(request: Request, response: Response) -> Response:
     version = request.headers.get("square-version", "")
-    return replace(response, headers={"Square-Version": version if _DATE.fullmatch(version) else API_VERSION})
+    version = version if _DATE.fullmatch(version) else API_VERSION
+    return replace(response, body=as_of(version, response.body), headers={"Square-Version": version})
 
 
 def _answer(table: RouteTable[Handler], request: Request, tx: Transaction) -> Response:
