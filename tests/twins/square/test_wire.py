@@ -99,6 +99,7 @@ def test_nulls_and_names_that_square_lacks_are_passed_over(seller):
     assert payment["status"] == "COMPLETED" and "colour" not in payment and "note" not in payment
 
 
+BATCHES = [{"objects": [{"type": "ITEM", "id": "#i"}] * 501}] * 2
 PRINTED = {"location_id": "LMAIN", "gift_card": {"type": "PHYSICAL", "gan": "7783320000000000"}}
 
 
@@ -119,6 +120,7 @@ PRINTED = {"location_id": "LMAIN", "gift_card": {"type": "PHYSICAL", "gan": "778
         ("POST /v2/customers/search", {"query": {"filter": {"segment_ids": {"any": []}}}}, "filter.segment_ids"),
         ("POST /v2/gift-cards", {"idempotency_key": "k"} | PRINTED, "PHYSICAL"),
         ("POST /v2/orders", {"order": {"location_id": "LMAIN", "fulfillments": [{}]}}, "order.fulfillments"),
+        ("POST /v2/catalog/batch-upsert", {"idempotency_key": "k", "batches": BATCHES}, "more than 1000"),
         ("POST /v2/catalog/object", {"idempotency_key": "k", "object": {"type": "TAX", "id": "#t"}}, "type TAX"),
     ],
 )

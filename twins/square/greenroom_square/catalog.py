@@ -17,6 +17,7 @@ from greenroom_square.wire.idempotency import Key
 from greenroom_square.wire.params import Id, Params
 from greenroom_square.wire.sparse import check_version
 
+MOST_UPSERTED = 1000
 CHILDREN_UNDER = {"SUBSCRIPTION_PLAN": "subscription_plan_variations", "ITEM": "variations"}
 _PARENT_UNDER = {"SUBSCRIPTION_PLAN_VARIATION": "subscription_plan_id", "ITEM_VARIATION": "item_id"}
 
@@ -102,15 +103,17 @@ def upsert_objects(
 ) -> tuple[list[Record], list[Record]]:
     """The stored objects, and which id each `#name` got. A seed's objects keep theirs."""
     flat = sorted(_flatten(objects), key=lambda pair: pair[0].type in _PARENT_UNDER)
+    if len(flat) > MOST_UPSERTED:
+        raise Unsupported(f"more than {MOST_UPSERTED} catalog objects in one request")
     if len({sent.id for sent, _ in flat}) < len(flat):
         raise SquareError("INVALID_VALUE", "An object's id may occur only once in a request.", "id")
     fresh = [sent.id for sent, _ in flat if keep_ids or sent.id.startswith("#")]
     ids = {id: id if keep_ids else tx.token("catalog", 24, UPPER) for id in fresh}
     for sent, parent in flat:
         _store(tx, sent, parent, ids)
+    kept = {ids.get(sent.id, sent.id) for sent, _ in flat}
     for sent in objects:
         if sent.type == "ITEM" and sent.item_data and sent.id not in ids:  # an item is replaced whole
-            kept = {ids.get(child.id, child.id) for child, _ in flat}
             _delete(tx, [child["id"] for child in tx.find(CATALOG, "parent", sent.id) if child["id"] not in kept])
     stored = [shown(tx, require(tx, CATALOG, ids.get(sent.id, sent.id))) for sent in objects]
     return stored, [{"client_object_id": name, "object_id": id} for name, id in ids.items()]

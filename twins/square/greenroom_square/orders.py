@@ -136,15 +136,24 @@ def _first_version(tx: Transaction) -> Record:
 
 def _without_dangling(asked: Record, order: Record) -> Record:
     """A tax or discount that the update takes off the order comes off its lines too."""
-    paths = [
-        f"line_items[{line['uid']}].applied_{name}[{entry['uid']}]"
-        for name, key in (("taxes", "tax_uid"), ("discounts", "discount_uid"))
-        for kept in [asked[name] if isinstance(asked.get(name), list) else []]
-        for line in order.get("line_items", ())
-        for entry in line.get(f"applied_{name}", ())
-        if not any(isinstance(rule, dict) and rule.get("uid") == entry[key] for rule in kept)
-    ]
-    return merged(asked, {}, paths)
+    if not isinstance(asked.get("line_items"), list):
+        return asked
+    lines = asked["line_items"]
+    for name, key in (("taxes", "tax_uid"), ("discounts", "discount_uid")):
+        gone, under = _uids(order.get(name)) - _uids(asked.get(name)), f"applied_{name}"
+        lines = [
+            line | {under: [entry for entry in line[under] if not _uids([entry], key) & gone]}
+            if isinstance(line, dict) and isinstance(line.get(under), list)
+            else line
+            for line in lines
+        ]
+    return asked | {"line_items": lines}
+
+
+def _uids(parts: object, key: str = "uid") -> set[str]:
+    """From a list that nothing has checked yet."""
+    items = parts if isinstance(parts, list) else []
+    return {item[key] for item in items if isinstance(item, dict) and isinstance(item.get(key), str)}
 
 
 def _check_update(tx: Transaction, order: Record, edited: Record) -> None:
