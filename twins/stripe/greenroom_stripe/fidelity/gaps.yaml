@@ -18,6 +18,7 @@ volatile:
       - checkout.session.url
       - billing_portal.session.url
       - error.request_log_url
+      - payment_intent.next_action.redirect_to_url.url
 
 account:
   - why: The account's name, branding and payout schedule.
@@ -34,7 +35,12 @@ account:
       - checkout.session.payment_method_types
       - "*.payment_method_options.acss_debit"
       - "*.payment_method_options.us_bank_account"
+      - "*.payment_method_options.wechat_pay"
   - why: How often the account had used the coupon before.
     field: coupon.times_redeemed
 
-gaps: []
+gaps:
+  - name: no 3D Secure exchange
+    route: "* /v1/*_intents*"
+    field: "*.next_action.use_stripe_sdk.*"
+    why: This is for Stripe.js and a card network's directory server, and the twin has neither.

@@ -16,7 +16,6 @@ probes:
           invoice_settings.default_payment_method: null
 
   - name: a customer's tax and credit balance can be expanded
-    gap: "Not yet: the twin lacks expanding the tax of a customer in POST /v1/customers."
     evidence: recorded
     steps:
       - post: /v1/customers
@@ -144,7 +143,6 @@ probes:
       - {post: "/v1/payment_methods/${card.id}/attach", form: {customer: "${customer.id}"}, status: 400}
 
   - name: a SEPA debit method shows the end of its IBAN
-    gap: "Not yet: the twin lacks the parameter sepa_debit of POST /v1/payment_methods."
     evidence: recorded
     steps:
       - post: /v1/payment_methods
@@ -156,7 +154,6 @@ probes:
         expect: {type: sepa_debit, customer: null, sepa_debit.country: DK, sepa_debit.last4: "6243"}
 
   - name: a setup intent waits for a payment method
-    gap: "Not yet: the twin lacks POST /v1/setup_intents."
     evidence: recorded
     steps:
       - {post: /v1/customers, save: customer, recorded: "test_stripe_can_create_setup_intent#0"}
@@ -170,7 +167,6 @@ probes:
           client_secret: {matches: "^${setup.id}_secret_"}
 
   - name: a confirmed setup intent attaches its card
-    gap: "Not yet: the twin lacks POST /v1/setup_intents."
     evidence: inferred
     source: Another project's account of its sandbox recordings.
     steps:
@@ -185,7 +181,6 @@ probes:
         expect: {error.code: setup_intent_unexpected_state}
 
   - name: a portal session has a configuration and a link
-    gap: "Not yet: the twin lacks POST /v1/billing_portal/sessions."
     evidence: recorded
     steps:
       - {post: /v1/customers, save: customer, recorded: "test_billing_portal_session#0"}

@@ -81,7 +81,6 @@ probes:
       - {get: "/v1/customers/${customer.id}", expect: {balance: 0}}
 
   - name: a preview shows the next renewal and stores nothing
-    gap: "Not yet: the twin lacks POST /v1/invoices/create_preview."
     evidence: spec
     source: The description of POST /v1/invoices/create_preview.
     steps:

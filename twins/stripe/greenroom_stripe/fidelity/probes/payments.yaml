@@ -1,7 +1,6 @@
 headers: {Stripe-Version: 2026-03-25.dahlia}
 probes:
   - name: a confirmed intent succeeds before it has a balance transaction
-    gap: 'Not yet: the twin makes a charge''s balance transaction at once, also under automatic_async.'
     evidence: recorded
     steps:
       - use: paying customer
@@ -26,7 +25,6 @@ probes:
           latest_charge.balance_transaction: null
 
   - name: a held payment is captured, and its fee is 2.9% and 30 cents
-    gap: "Not yet: the twin lacks the value manual of the parameter capture_method of POST /v1/payment_intents."
     evidence: recorded
     steps:
       - use: paying customer
@@ -50,7 +48,6 @@ probes:
           balance_transaction.source: ${intent.latest_charge.id}
 
   - name: more than is held cannot be captured
-    gap: "Not yet: the twin lacks the value manual of the parameter capture_method of POST /v1/payment_intents."
     evidence: inferred
     source: Another project's account of its sandbox recordings.
     steps:
@@ -62,7 +59,6 @@ probes:
         expect: {error.code: amount_too_large}
 
   - name: a card that needs authentication leaves the intent waiting
-    gap: "Not yet: the twin lacks the test card pm_card_authenticationRequired in POST /v1/payment_methods/{id}/attach."
     evidence: recorded
     steps:
       - use: customer
@@ -203,7 +199,6 @@ probes:
           error.message: Refund amount ($20.01) is greater than unrefunded amount on charge ($20.00)
 
   - name: a refund's balance transaction is negative and free
-    gap: "Not yet: the twin lacks GET /v1/balance_transactions/{id}."
     evidence: inferred
     source: Another project's account of its sandbox recordings.
     steps:
@@ -220,7 +215,6 @@ probes:
       - {get: /v1/refunds, query: {customer: "${customer.id}"}, status: 400, expect: {error.param: customer}}
 
   - name: a charge that was charged back cannot be refunded
-    gap: "Not yet: the twin lacks the test card pm_card_createDispute in POST /v1/payment_intents."
     evidence: inferred
     source: The documented test card, and another project's account of its sandbox recordings.
     steps:
@@ -235,7 +229,6 @@ probes:
       - {post: "/v1/disputes/${disputes.data.0.id}/close", expect: {status: lost}}
 
   - name: a checkout session starts open and unpaid, for a day
-    gap: "Not yet: the twin lacks POST /v1/checkout/sessions."
     evidence: recorded
     steps:
       - use: customer
@@ -257,7 +250,6 @@ probes:
           expires_at: {min: "${session.created + 86398}", max: "${session.created + 86402}"}
 
   - name: a checkout session for a setup has its intent at once
-    gap: "Not yet: the twin lacks POST /v1/checkout/sessions."
     evidence: recorded
     steps:
       - use: customer

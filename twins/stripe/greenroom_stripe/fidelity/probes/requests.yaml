@@ -202,7 +202,6 @@ probes:
         expect: {object: search_result, data.*.id: ["${customer.id}"], has_more: false, total_count: {absent: true}}
 
   - name: search lags a write, and a list does not
-    gap: 'Not yet: the twin''s search ignores the seed''s lag.'
     evidence: spec
     source: The description of GET /v1/customers/search.
     live: false
@@ -230,7 +229,6 @@ probes:
           data.0.request.idempotency_key: ${unique}
 
   - name: an endpoint shows its secret only when it is made
-    gap: "Not yet: the twin lacks POST /v1/webhook_endpoints."
     evidence: spec
     source: The schema webhook_endpoint.
     steps:

@@ -59,7 +59,6 @@ probes:
         expect: {error.code: resource_missing, error.param: "items[0][price]"}
 
   - name: a card that needs authentication leaves a subscription incomplete
-    gap: "Not yet: the twin lacks the test card pm_card_authenticationRequired in POST /v1/payment_methods/{id}/attach."
     evidence: recorded
     steps:
       - use: customer
@@ -132,7 +131,6 @@ probes:
         expect: {items.data.0.quantity: 10, latest_invoice.total: 25000}
 
   - name: a coupon lowers the total and not the subtotal
-    gap: "Not yet: the twin lacks the parameter discounts of POST /v1/subscriptions."
     evidence: recorded
     steps:
       - use: paying customer
@@ -214,7 +212,6 @@ probes:
       - {get: /v1/subscriptions, query: {customer: "${customer.id}", status: all}, expect: {data.*.status: [canceled]}}
 
   - name: pausing collection does not change the status
-    gap: "Not yet: the twin lacks the parameter pause_collection of POST /v1/subscriptions/{id}."
     evidence: recorded
     steps:
       - use: subscription
@@ -228,7 +225,6 @@ probes:
         expect: {status: active, pause_collection: null}
 
   - name: a swap to a yearly price credits the month and bills the year
-    gap: "Not yet: the twin lacks the parameter items of POST /v1/subscriptions/{id}."
     evidence: recorded
     steps:
       - use: subscription
@@ -249,7 +245,6 @@ probes:
           latest_invoice.lines.data.0.description: {matches: '^Unused time on .+ after \d+ \w{3} \d{4}$'}
 
   - name: an item's quantity changes without moving its period
-    gap: "Not yet: the twin lacks POST /v1/subscription_items/{id}."
     evidence: recorded
     steps:
       - use: paying customer
@@ -290,7 +285,6 @@ probes:
         expect: {status: past_due, latest_invoice.status: open, latest_invoice.attempt_count: 1, customer.delinquent: true}
 
   - name: a test clock only goes forward, and gets there later
-    gap: "Not yet: the twin lacks POST /v1/test_helpers/test_clocks."
     evidence: spec
     source: POST /v1/test_helpers/test_clocks/{test_clock}/advance.
     steps:
@@ -306,7 +300,6 @@ probes:
         expect: {status: ready, frozen_time: "${clock.frozen_time + 3600}"}
 
   - name: the 2025-02 version keeps the period and the payment in their old places
-    gap: "Not yet: the twin lacks the API version 2025-02-24.acacia."
     evidence: spec
     source: The types of stripe-python 11.6.
     steps:
