@@ -27,7 +27,9 @@ def start_project(folder: Path, example: str | None) -> int:
         say(console, f"Wrote {folder / REHEARSAL_FILE}. Fill in your app's command, steps and checks, then run:")
     else:
         say(console, f"Copied the example {example} to {folder}: {count(len(files), 'file')}.")
-        if missing := missing_sdks():
+        if Path("package.json") in files:
+            say(console, f"It needs Node.js. Run `npm install` in {folder} first.")
+        elif missing := missing_sdks():
             say(console, f"The examples need SDKs that are not installed: {', '.join(missing)}.")
             say(console, "Install Greenroom again with its `examples` extra, as greenroom[examples].")
         say(console, "Rehearse it with:")
