@@ -10,6 +10,8 @@ class Clock:
     def __init__(self, pinned: float | None = None) -> None:
         self._pinned = pinned
         self._offset = 0.0
+        self.imposed = 0.0
+        """The seconds that the scenario itself has made pass, by jumps and by slow calls."""
 
     @property
     def pinned(self) -> bool:
@@ -20,6 +22,7 @@ class Clock:
 
     def jump(self, seconds: float) -> None:
         self._offset += seconds
+        self.imposed += seconds
 
 
 def to_iso(moment: float, timespec: str = "seconds") -> str:

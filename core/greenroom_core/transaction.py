@@ -25,6 +25,7 @@ class Transaction:
         subscribed: bool = False,
         seeding: bool = False,
         lag: Mapping[str, float] | None = None,
+        imposed: float = 0.0,
     ) -> None:
         self.service = service
         self.now = now
@@ -32,6 +33,8 @@ class Transaction:
         self.seeding = seeding
         self.subscribed = subscribed
         """Whether the app has an endpoint for this service's webhooks."""
+        self.imposed = imposed
+        """`Clock.imposed`. A deadline of seconds goes by this, since a busy machine must not be what misses it."""
         self.lag = lag or {}
         """The seed's `lag`, in seconds: `search`, and `refund` (how long a pending one takes). Either may be absent."""
         self.idempotency_key: str | None = None

@@ -144,7 +144,7 @@ class ApiTwin(Twin):
         """The seconds that the vendor waits after this failed attempt, or None where it gives up."""
 
     def answered(self, tx: Transaction, webhook: Webhook, outcome: Outcome) -> None:
-        """Act on how an attempt ended, such as on the message in an answer to a slash command. Never raises."""
+        """Act on how an attempt ended, such as on the message in an answer to a command. May raise `Unsupported`."""
 
     def next_billing(self, view: View, subscription: str) -> float:
         """When a subscription's current period ends."""

@@ -99,6 +99,7 @@ class World:
             salt=self._salt,
             subscribed=service in self.subscribed,
             lag=self._lag,
+            imposed=self.clock.imposed,
         )
 
     def effects(self, tx: Transaction) -> list[Effect]:

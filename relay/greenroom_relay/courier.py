@@ -9,6 +9,7 @@ from typing import Any
 
 import aiohttp
 
+from greenroom_core.errors import Unsupported
 from greenroom_core.outbox import OUTBOX, unpack_mail
 from greenroom_core.records import Record
 from greenroom_core.twin import SocketTwin
@@ -98,7 +99,11 @@ class Courier:
         outcome = await self._await_answer(self._spawn(self._send(webhook, forged=False)))
         with self.tenant.working():
             tx = self.tenant.world.begin(item["service"], "app")
-            twin.answered(tx, webhook, outcome)
+            try:
+                twin.answered(tx, webhook, outcome)
+            except Unsupported as gap:
+                tx.rollback()
+                notes["unsupported"] = gap.what
             retry_in = None if outcome.ok else twin.retry_after(webhook, outcome)
             if retry_in is None:
                 tx.delete(OUTBOX, item["id"])

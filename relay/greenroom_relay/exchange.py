@@ -61,6 +61,7 @@ class Exchange:
             self._tenant.traffic.slowed.set()
             self._tenant.traffic.slowed.clear()
             await asyncio.sleep(fired.spec.hold)
+            self._tenant.world.clock.imposed += fired.spec.hold
         if behaviour.answered:
             return self.perform()
         with self._tenant.working():

@@ -18,7 +18,7 @@ class Standing:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
         self.end: dict[str, Any] = next((entry.data for entry in facts.of("step:end")), {})
-        self._gaps = [call for call in facts.of("call") if call.data.get("unsupported")]
+        self._gaps = [e for e in facts.entries if e.kind in ("call", "delivery") and e.data.get("unsupported")]
         self._called = any(call.data["by"] == "app" for call in facts.of("call"))
         self.alive = self._called or self._reported_or_answered()
         breaks = [*self._gaps[:1], *facts.of("step:halt")[:1]]
@@ -102,7 +102,8 @@ def _cause(phrase: str, entry: Entry, advice: str = "") -> Cause:
 
 
 def _gap(call: Entry) -> Cause:
-    advice = "The call got a 501. Keep to what the twin's README lists, or add this to the twin."
+    where = "The call got a 501" if call.kind == "call" else "It was in the app's answer to a delivery"
+    advice = f"{where}. Keep to what the twin's README lists, or add this to the twin."
     return _cause(f"the {call.service} twin does not support {call.data['unsupported']}", call, advice)
 
 

@@ -6,15 +6,18 @@ from greenroom_core.transaction import Transaction
 from greenroom_slack.kinds import TRIGGERS
 from greenroom_slack.wire.errors import SlackError
 
-LIFETIME = 60
-"""Slack gives 3 seconds. A running clock also counts the time that a busy machine takes, which must change nothing."""
+LIFETIME = 3
+"""Seconds of `advance` and of slow calls."""
+ON_THE_CLOCK = 60
+"""A running clock also counts the time that a busy machine takes, so by that a trigger lives far longer."""
 
 
 def issue(tx: Transaction, user: Record, *, message: str | None = None, view: str | None = None) -> str:
     """`message` is the reference of the message that the act goes back to, and `view` the id of the view it was in."""
     id = ".".join(tx.token("trigger", *part) for part in ((13, DIGITS), (13, DIGITS), (32, HEX)))
     source = {"user": user["id"], "message": message, "view": view}
-    tx.create(TRIGGERS, {"id": id, "expires": tx.now + LIFETIME, "used": False} | source)
+    life = {"expires": tx.now + ON_THE_CLOCK, "imposed": tx.imposed, "used": False}
+    tx.create(TRIGGERS, {"id": id} | life | source)
     return id
 
 
@@ -23,6 +26,6 @@ def exchange(tx: Transaction, id: str) -> Record:
         raise SlackError("invalid_trigger_id")
     if trigger["used"]:
         raise SlackError("exchanged_trigger_id")
-    if tx.now > trigger["expires"]:
+    if tx.now > trigger["expires"] or tx.imposed - trigger["imposed"] > LIFETIME:
         raise SlackError("expired_trigger_id")
     return tx.replace(TRIGGERS, trigger, used=True)
