@@ -132,4 +132,5 @@ async def test_each_filter_walks_its_index_and_sorts_nothing(store, database_url
             # Until it has statistics, PostgreSQL takes a run to be so short that any index will do.
             if (analyzed or not database_url) and not filters.keys() & {"since", "until"}:
                 assert indexes in within, (filters, within)
-            assert not any(word in across + within for word in ("SCAN", "TEMP B-TREE", "Seq Scan", "Sort")), filters
+            slow = ("SCAN", "TEMP B-TREE", "Seq Scan", "Sort", "Join Filter")
+            assert not any(word in across + within for word in slow), f"{filters} {analyzed} {across} {within}"

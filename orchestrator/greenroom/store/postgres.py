@@ -38,7 +38,10 @@ _SETTINGS = "".join(f"SET LOCAL {name} = off; " for name in _PLANNER) + (
     "SET LOCAL search_path = greenroom; SET LOCAL lock_timeout = '30s'; "
     "SET LOCAL idle_in_transaction_session_timeout = '20s'"  # a frozen Greenroom gives up its locks
 )
-_READ = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_SETTINGS}"
+_READ = (
+    f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_SETTINGS}; "
+    "SET LOCAL plan_cache_mode = force_custom_plan"  # a kept plan may date from when the tables were empty
+)
 _WRITE = (
     f"BEGIN ISOLATION LEVEL READ COMMITTED; {_SETTINGS}; "
     "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"

@@ -17,6 +17,10 @@ from greenroom_core.trace import Entry
 
 # The first of these that a query names picks the index: as a rule it leaves the fewest entries.
 _INDEXED = ("c.key_term", "e.record_term", "e.effect", "e.kind", "e.service")
+# With `+ 0` the second table is looked up row by row. Without it, PostgreSQL may take a new run to be short, and read
+# all of that run again for each row.
+_FROM_CASES = "cases c JOIN entries e ON e.run = c.run + 0 AND e.seq = c.seq + 0"
+_FROM_ENTRIES = "entries e LEFT JOIN cases c ON c.run = e.run + 0 AND c.seq = e.seq + 0"
 
 
 @dataclass
@@ -95,7 +99,7 @@ def _times(query: Query) -> tuple[float, float]:
 
 def _select(query: Query, equal: dict[str, str], span: _Span, limit: int) -> tuple[Any, ...]:
     """A statement, then its values."""
-    lead, tables = ("c", "cases c JOIN entries e") if "c.key_term" in equal else ("e", "entries e LEFT JOIN cases c")
+    lead, tables = ("c", _FROM_CASES) if "c.key_term" in equal else ("e", _FROM_ENTRIES)
     after_seq = -1 if query.after_seq is None else min(query.after_seq, MAX_SEQ)
     conditions: dict[str, tuple[object, ...]]
     if span.first == span.last:
@@ -112,9 +116,9 @@ def _select(query: Query, equal: dict[str, str], span: _Span, limit: int) -> tup
         conditions["e.wall + 0 >= ? AND e.wall + 0 < ?"] = _times(query)
     sql = f"""
         SELECT e.run, e.seq, (SELECT id FROM runs WHERE number = e.run), e.at, e.wall, e.kind, e.service, e.cause,
-               coalesce(e.data, (SELECT s.data FROM runs r JOIN seeds s ON s.sha256 = r.seed WHERE r.number = e.run)),
+               coalesce(e.data, (SELECT data FROM seeds WHERE sha256 = (SELECT seed FROM runs WHERE number = e.run))),
                c.key, c.via, c.candidates
-        FROM {tables} ON c.run = e.run AND c.seq = e.seq
+        FROM {tables}
         WHERE {" AND ".join(conditions)}
         ORDER BY {lead}.run, {lead}.seq LIMIT ?
     """
