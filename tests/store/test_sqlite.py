@@ -122,7 +122,13 @@ def test_the_secret_is_private_and_differs_between_homes(tmp_path):
 def test_a_home_among_the_users_files_hides_only_its_own_from_git(tmp_path):
     (tmp_path / "app.py").touch()
     Home(tmp_path).prepare()
-    assert (tmp_path / ".gitignore").read_text().split() == ["/.gitignore", "/secret", "/greenroom.db*", "/receipts/"]
+    assert (tmp_path / ".gitignore").read_text().split() == [
+        "/.gitignore",
+        "/secret",
+        "/greenroom.db*",
+        "/receipts/",
+        "/services/",
+    ]
 
 
 async def test_a_read_only_store_is_found_when_the_home_is_prepared(home, monkeypatch):
