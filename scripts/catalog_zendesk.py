@@ -22,6 +22,23 @@ FAMILY_DEPTH = 5
 # Beside those that zenpy names: families of routes that the spec leaves out, in whole or in part.
 FAMILIES = ("apps", "channels", "chat", "agent_availabilities", "user_profiles", "tickets/{}/side_conversations")
 
+_WEBHOOK = ("name", "description", "endpoint", "http_method", "request_format", "status", "subscriptions")
+_WEBHOOK_BODY = [f"webhook.{name}" for name in (*_WEBHOOK, "custom_headers", "external_source", "signing_secret")]
+_REQUEST_BODY = [f"request.{name}" for name in ("collaborators", "additional_collaborators", "email_ccs", "requester")]
+# Routes and parameters that Zendesk's clients use and its spec lacks.
+UNLISTED = {
+    "GET /api/v2/webhooks": ["filter[name_contains]", "filter[status]", "sort"],
+    "POST /api/v2/webhooks": ["clone_webhook_id", *_WEBHOOK_BODY],
+    "GET /api/v2/webhooks/{id}": [],
+    "PUT /api/v2/webhooks/{id}": _WEBHOOK_BODY,
+    "PATCH /api/v2/webhooks/{id}": _WEBHOOK_BODY,
+    "DELETE /api/v2/webhooks/{id}": [],
+    "GET /api/v2/webhooks/{id}/signing_secret": [],
+    "POST /api/v2/requests": _REQUEST_BODY,
+    "PUT /api/v2/requests/{request_id}": _REQUEST_BODY,
+    "GET /api/v2/ticket_audits": ["cursor", "limit"],
+}
+
 Json = dict[str, Any]
 
 
@@ -46,13 +63,20 @@ def body_names(spec: Json, schema: Json, prefix: str = "") -> Iterator[str]:
                 yield from body_names(spec, child, f"{prefix}{name}.")
 
 
+def request_body(operation: Json, method: str) -> Json:
+    """Where the spec gives a write no body, the writable fields of its answer stand in."""
+    answers = operation.get("responses", {}) if method in ("post", "put") else {}
+    return operation.get("requestBody") or answers.get("201") or answers.get("200") or {}
+
+
 def spec_routes(spec: Json) -> Iterator[tuple[str, list[str]]]:
     for path, item in spec["paths"].items():
         for method in filter(item.__contains__, METHODS):
             declared = [*item.get("parameters", ()), *item[method].get("parameters", ())]
             names = {p["name"] for p in (resolve(spec, node) for node in declared) if p["in"] == "query"}
-            for content in resolve(spec, item[method].get("requestBody", {})).get("content", {}).values():
+            for content in resolve(spec, request_body(item[method], method)).get("content", {}).values():
                 names.update(body_names(spec, content.get("schema", {})))
+            names.update(UNLISTED.get(f"{method.upper()} {path}", ()))
             yield f"{method.upper()} {path}", sorted(names)
 
 
@@ -68,7 +92,7 @@ def sdk_paths(holder: object) -> Iterator[str]:
 
 
 def catalog(spec: Json) -> dict[str, list[str]]:
-    routes = dict(spec_routes(spec))
+    routes = {route: sorted(names) for route, names in UNLISTED.items()} | dict(spec_routes(spec))
     known = {re.sub(r"\{\w+\}", "{}", path).removeprefix("/api/v2/") for path in spec["paths"]}
     heads = {path.split("/")[0] for path in known}
     missing = {path for path in sdk_paths(EndpointFactory) if re.fullmatch(r"\w[\w/{}]*", path)} - known

@@ -2,6 +2,7 @@
 
 import re
 
+from greenroom_core.clock import to_iso
 from greenroom_core.records import Kind, Record
 from greenroom_core.transaction import Transaction
 from greenroom_zendesk.kinds import ACCOUNT
@@ -19,6 +20,7 @@ FORM_ID = 20000000000004
 FIRST_FIELD_ID = 20000000000101
 FIRST_STATUS_ID = 20000000000201
 FIRST_RULE_ID = 20000000000301
+CATEGORY_ID = 20000000000401
 SYSTEM_USER_ID = -1
 
 _IDS_START = 30000000000000
@@ -48,3 +50,13 @@ def new_ticket_id(tx: Transaction, given: int | None) -> int:
     id: int = account["last_ticket"] + 1 if given is None else given
     tx.put(ACCOUNT, account | {"last_ticket": max(id, account["last_ticket"])})
     return id
+
+
+def stamps(tx: Transaction) -> Record:
+    """The times of a new record."""
+    return dict.fromkeys(("created_at", "updated_at"), to_iso(tx.now))
+
+
+def save(tx: Transaction, kind: Kind, record: Record) -> Record:
+    """Store a record's next version. `updated_at` moves only if something else did."""
+    return record if record == tx.get(kind, record["id"]) else tx.put(kind, record | {"updated_at": to_iso(tx.now)})

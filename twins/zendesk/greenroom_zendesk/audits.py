@@ -15,6 +15,8 @@ from greenroom_zendesk.wire.routes import route
 
 _ALWAYS_CREATED = ("subject", "requester_id", "priority", "type", "status")
 _AUDITED = (*_ALWAYS_CREATED, "assignee_id", "group_id", "tags", "external_id", "due_at", "recipient")
+_AUDITED_TOO = ("organization_id", "brand_id", "ticket_form_id")
+_COPIED = {"email_cc_ids": "EmailCcChange", "follower_ids": "FollowerChange"}
 
 
 def comment_event(tx: Transaction, audit_id: int, comment: Draft) -> Record:
@@ -26,7 +28,7 @@ def comment_event(tx: Transaction, audit_id: int, comment: Draft) -> Record:
         "html_body": comment.html,
         "plain_body": comment.text,
         "public": comment.public,
-        "attachments": [],
+        "attachments": list(comment.files),
         "audit_id": audit_id,
     }
 
@@ -45,15 +47,30 @@ def field_changes(before: Record | None, after: Record) -> list[Record]:
     ]
 
 
+def copy_changes(before: Record | None, after: Record) -> list[Record]:
+    """The events for a change of CCs or followers."""
+    events = []
+    for field, type in _COPIED.items():
+        name, old = field.replace("_ids", "s"), before[field] if before else []
+        if old != after[field]:
+            events.append({"type": type, f"previous_{name}": old, f"current_{name}": after[field]})
+    return events
+
+
 def show_audit(ctx: Context, audit: Record) -> Record:
-    for event in audit["events"]:
-        if event["type"] == "Comment":
-            ctx.tx.show(COMMENTS, event["id"])
-    return audit
+    def shown(event: Record) -> Record:
+        if event["type"] != "Comment":
+            return event
+        ctx.tx.show(COMMENTS, event["id"])
+        return event | {"attachments": ctx.attached(event["attachments"])}
+
+    return audit | {"events": [shown(event) for event in audit["events"]]}
 
 
 def _audited(ticket: Record) -> Record:
-    return {name: ticket[name] for name in _AUDITED} | {str(id): value for id, value in values_of(ticket).items()}
+    return {name: ticket[name] for name in (*_AUDITED, *_AUDITED_TOO)} | {
+        str(id): value for id, value in values_of(ticket).items()
+    }
 
 
 def _shown(value: Any) -> Any:
@@ -65,6 +82,17 @@ def _shown(value: Any) -> Any:
 def index(ctx: Context, id: str) -> Record:
     audits = ctx.tx.find(AUDITS, "ticket", require(ctx.tx, TICKETS, id)["id"])
     return listing(ctx, AUDITS, audits, show=lambda audit: show_audit(ctx, audit))
+
+
+@route("GET /ticket_audits", *PAGING, "include")
+def index_all(ctx: Context) -> Record:
+    audits = (audit for audit in ctx.tx.scan(AUDITS) if ctx.tx.get(TICKETS, audit["ticket_id"]))
+    return listing(ctx, AUDITS, audits, show=lambda audit: show_audit(ctx, audit))
+
+
+@route("GET /tickets/{id}/audits/count")
+def count(ctx: Context, id: str) -> Record:
+    return ctx.count(ctx.tx.find(AUDITS, "ticket", require(ctx.tx, TICKETS, id)["id"]))
 
 
 @route("GET /tickets/{id}/audits/{audit}")

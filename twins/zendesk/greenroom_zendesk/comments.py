@@ -5,12 +5,7 @@ import re
 from dataclasses import dataclass
 
 from greenroom_core.records import Record
-from greenroom_zendesk.kinds import COMMENTS, TICKETS
 from greenroom_zendesk.ticket_params import CommentParams
-from greenroom_zendesk.wire.context import Context
-from greenroom_zendesk.wire.errors import require
-from greenroom_zendesk.wire.paging import PAGING, SORTING, listing
-from greenroom_zendesk.wire.routes import route
 
 MOST_COMMENTS = 5000
 
@@ -23,6 +18,7 @@ class Draft:
     text: str
     html: str
     public: bool
+    files: tuple[Record, ...] = ()
 
 
 def draft(params: CommentParams, author: Record, *, public: bool) -> Draft | None:
@@ -40,8 +36,3 @@ def draft(params: CommentParams, author: Record, *, public: bool) -> Draft | Non
 def text_of(markup: str) -> str:
     lines = re.sub(r"(?i)<br ?/?>|</(?:div|li|tr)>", "\n", re.sub(r"(?i)</(?:p|h[1-6])>", "\n\n", markup))
     return html.unescape(re.sub(r"<[a-zA-Z/!][^<>]*>", "", lines)).strip()
-
-
-@route("GET /tickets/{id}/comments", *PAGING, *SORTING, "include", "include_inline_images")  # there are no images
-def index(ctx: Context, id: str) -> Record:
-    return listing(ctx, COMMENTS, ctx.tx.find(COMMENTS, "ticket", require(ctx.tx, TICKETS, id)["id"]))

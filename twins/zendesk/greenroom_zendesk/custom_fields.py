@@ -22,6 +22,16 @@ def values_of(ticket: Record) -> dict[int, Any]:
     return {entry["id"]: entry["value"] for entry in ticket["custom_fields"]}
 
 
+def listed(fields: list[Record], ticket: Record) -> list[Record]:
+    """A ticket's values for the fields that the account has now."""
+    values = values_of(ticket)
+    return [{"id": field["id"], "value": values.get(field["id"], _unset(field))} for field in fields]
+
+
+def _unset(field: Record) -> bool | None:
+    return False if field["type"] == "checkbox" else None
+
+
 def revise(tx: Transaction, ticket: Record, sent: Sequence[FieldValue], tags: list[str]) -> Record:
     """The ticket's `custom_fields` and `tags`, given values for some fields and the tags that it should have.
 
@@ -31,7 +41,7 @@ def revise(tx: Transaction, ticket: Record, sent: Sequence[FieldValue], tags: li
     current, given = values_of(ticket), {entry.id: (number, entry.value) for number, entry in enumerate(sent)}
     kept, entries = set(tags), []
     for field in definitions(tx):
-        old = value = current.get(field["id"], False if field["type"] == "checkbox" else None)
+        old = value = current.get(field["id"], _unset(field))
         if field["id"] in given:
             number, raw = given[field["id"]]
             try:

@@ -13,6 +13,8 @@ def effects(changes: Sequence[Change], view: View) -> Iterator[Effect]:
     for change in changes:
         if change.kind is TICKETS and change.after is not None:
             comments = [comment for comment in added if comment["ticket_id"] == change.after["id"]]
+            if change.before is None and not comments:  # restored, not opened
+                continue
             requester = view.get(USERS, change.after["requester_id"]) or {}
             about = {"ticket": change.after["id"], "requester": requester.get("email")}
             yield from (Effect(name, change, about | {"text": text}) for name, text in _facts(change, comments))

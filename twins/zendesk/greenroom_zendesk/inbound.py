@@ -8,13 +8,15 @@ from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.twin import Acted
 from greenroom_core.wire import Mail
-from greenroom_zendesk import letters, people
+from greenroom_zendesk import attachments, letters, people
 from greenroom_zendesk.account import BRAND_ID, DOMAIN, SUPPORT_ADDRESS, is_support_address, new_id
 from greenroom_zendesk.comments import MOST_COMMENTS
 from greenroom_zendesk.kinds import MESSAGES, SUSPENDED, TICKETS
 from greenroom_zendesk.letters import Letter
+from greenroom_zendesk.ticket_params import Copy
 from greenroom_zendesk.users import find_user, user_at
 
+_NO_TEXT = "[No content]"
 _CODE = "([0-9A-Z]{6}-[0-9A-Z]{4})"
 _IN_ADDRESS = re.compile(rf"support\+id{_CODE}@", re.IGNORECASE)
 _IN_MESSAGE_ID = re.compile(rf"{_CODE}(?:_\d+)?@{re.escape(DOMAIN)}")
@@ -32,16 +34,25 @@ def take_mail(tx: Transaction, mail: Mail) -> Acted | None:
     if letter.id and (earlier := _ticket_of_message(tx, letter.id)):
         return people.acted(earlier, sender)  # one message, delivered twice
     ticket = _joined(tx, letter, ours)
-    if ticket is None:
-        ticket = people.write_in(tx, sender, letter.subject or None, letter.text or letter.subject or "[No content]")
-    elif ticket["comment_count"] >= MOST_COMMENTS and ticket["status"] != "closed":
+    if ticket and ticket["comment_count"] >= MOST_COMMENTS and ticket["status"] != "closed":
         return Acted(person=(letter.sender,), target=_suspend(tx, letter, "The ticket has too many comments"))
+    subject, extras = letter.subject or None, _extras(tx, letter)
+    if ticket is None:
+        ticket = people.write_in(tx, sender, subject, letter.text or subject or _NO_TEXT, extras=extras)
     else:
         text = letters.without_quote(letter.text).replace(f"[{ticket['encoded_id']}]", "").strip()
-        ticket = people.write_back(tx, sender, ticket, letter.subject or None, text or "[No content]")
+        ticket = people.write_back(tx, sender, ticket, subject, text or _NO_TEXT, extras=extras)
     if letter.id:
         tx.put(MESSAGES, {"id": _key(letter.id), "ticket_id": ticket["id"]})
     return people.acted(ticket, sender)
+
+
+def _extras(tx: Transaction, letter: Letter) -> people.Extras:
+    others = {address.lower(): name for name, address in letter.addressed if not is_support_address(address)}
+    return people.Extras(
+        tuple(attachments.upload(tx, file.name, file.content_type, file.content)["id"] for file in letter.files),
+        tuple(Copy(user_email=address, user_name=name) for address, name in others.items() if address != letter.sender),
+    )
 
 
 def _suspicion(tx: Transaction, letter: Letter) -> str | None:

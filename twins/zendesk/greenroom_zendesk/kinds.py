@@ -1,6 +1,6 @@
 """The kinds of record, and what each offers to correlation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from greenroom_core.records import Index, Kind, Links, Record, View, by, mailto
 
@@ -9,6 +9,15 @@ SERVICE = "zendesk"
 
 def is_agent(user: Record) -> bool:
     return bool(user["role"] != "end-user")
+
+
+def is_deleted(kind: Kind, record: Record) -> bool:
+    """A deleted user or group can still be read by its id, and is found in no other way."""
+    return bool(not record["active"] if kind is USERS else kind is GROUPS and record["deleted"])
+
+
+def live(kind: Kind, records: Iterable[Record]) -> Iterator[Record]:
+    return (record for record in records if not is_deleted(kind, record))
 
 
 def _folded(name: str) -> Index:
@@ -53,10 +62,31 @@ def _comment_links(comment: Record, view: View) -> Links:
     return Links("case", records=(TICKETS.ref(ticket),), parties=_customer(view.get(TICKETS, ticket), view))
 
 
+def _each(name: str) -> Index:
+    return lambda record: record[name]
+
+
 USERS = Kind(
-    SERVICE, "user", indexes={"email": _folded("email"), "external_id": _folded("external_id")}, links=_user_links
+    SERVICE,
+    "user",
+    indexes={"email": _folded("email"), "external_id": _folded("external_id")},
+    links=_user_links,
+    searched=True,
 )
-GROUPS = Kind(SERVICE, "group")
+GROUPS = Kind(SERVICE, "group", searched=True)
+ORGANIZATIONS = Kind(
+    SERVICE,
+    "organization",
+    indexes={"name": _folded("name"), "external_id": _folded("external_id"), "domain": _each("domain_names")},
+    searched=True,
+)
+GROUP_MEMBERSHIPS = Kind(SERVICE, "group_membership", indexes={"user": by("user_id"), "of": by("group_id")})
+ORGANIZATION_MEMBERSHIPS = Kind(
+    SERVICE, "organization_membership", indexes={"user": by("user_id"), "of": by("organization_id")}
+)
+MACROS = Kind(SERVICE, "macro")
+TRIGGERS = Kind(SERVICE, "trigger")
+WEBHOOKS = Kind(SERVICE, "webhook")
 TICKET_FIELDS = Kind(SERVICE, "ticket_field")
 TICKETS = Kind(
     SERVICE,
@@ -66,8 +96,13 @@ TICKETS = Kind(
         "encoded_id": by("encoded_id"),
         "requester": by("requester_id"),
         "assignee": by("assignee_id"),
+        "group": by("group_id"),
+        "organization": by("organization_id"),
+        "cc": _each("email_cc_ids"),
+        "follower": _each("follower_ids"),
     },
     links=_ticket_links,
+    searched=True,
 )
 COMMENTS = Kind(SERVICE, "comment", indexes={"ticket": by("ticket_id")}, links=_comment_links)
 SUSPENDED = Kind(SERVICE, "suspended_ticket")
@@ -77,5 +112,13 @@ AUDITS = Kind(SERVICE, "audit", indexes={"ticket": by("ticket_id")}, internal=Tr
 ACCOUNT = Kind(SERVICE, "account", internal=True)
 IDEMPOTENCY = Kind(SERVICE, "idempotency", internal=True)
 MESSAGES = Kind(SERVICE, "message", internal=True)
+DELETED = Kind(SERVICE, "deleted_ticket", internal=True)
+UPLOADS = Kind(SERVICE, "upload", internal=True)
+ATTACHMENTS = Kind(SERVICE, "attachment", internal=True)
+JOBS = Kind(SERVICE, "job_status", internal=True)
 
-KINDS = (USERS, GROUPS, TICKET_FIELDS, TICKETS, COMMENTS, SUSPENDED, AUDITS, ACCOUNT, IDEMPOTENCY, MESSAGES)
+KINDS = (
+    *(USERS, GROUPS, ORGANIZATIONS, GROUP_MEMBERSHIPS, ORGANIZATION_MEMBERSHIPS),
+    *(TICKET_FIELDS, TICKETS, COMMENTS, SUSPENDED, MACROS, TRIGGERS, WEBHOOKS),
+    *(AUDITS, ACCOUNT, IDEMPOTENCY, MESSAGES, DELETED, UPLOADS, ATTACHMENTS, JOBS),
+)

@@ -1,21 +1,32 @@
 """What customers do in a scenario. They write by e-mail."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from greenroom_core.errors import Invalid, NotYet
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.twin import Acted
 from greenroom_zendesk.account import ACCOUNT_NAME, SUPPORT_ADDRESS
+from greenroom_zendesk.copies import MOST_CCS
 from greenroom_zendesk.kinds import TICKETS, USERS, is_agent
-from greenroom_zendesk.ticket_params import CommentParams, TicketCreate, TicketUpdate
+from greenroom_zendesk.ticket_params import CommentParams, Copy, TicketCreate, TicketUpdate
 from greenroom_zendesk.ticket_writes import create_ticket, update_ticket
 from greenroom_zendesk.users import find_user, user_at
 from greenroom_zendesk.values import is_address
 from greenroom_zendesk.wire.errors import require
 
 _LONGEST_SUBJECT = 150
+
+
+class Extras(NamedTuple):
+    """What a mail brings beside its text: the tokens of its files, and the others whom it was sent to."""
+
+    uploads: tuple[str, ...] = ()
+    copies: tuple[Copy, ...] = ()
+
+
+_NOTHING = Extras()
 
 
 def open_ticket(tx: Transaction, fields: Mapping[str, Any]) -> Acted:
@@ -37,23 +48,39 @@ def reply(tx: Transaction, fields: Mapping[str, Any]) -> Acted:
     return acted(write_back(tx, _unsuspended(sender), ticket, _text(fields, "subject"), body), sender)
 
 
-def write_in(tx: Transaction, sender: Record, subject: str | None, body: str, follows: int | None = None) -> Record:
+def write_in(
+    tx: Transaction,
+    sender: Record,
+    subject: str | None,
+    body: str,
+    follows: int | None = None,
+    *,
+    extras: Extras = _NOTHING,
+) -> Record:
     """The ticket that a mail opens."""
     params = TicketCreate(
         subject=subject or body.splitlines()[0][:_LONGEST_SUBJECT],
-        comment=CommentParams(body=body),
+        comment=CommentParams(body=body, uploads=list(extras.uploads)),
+        email_ccs=list(extras.copies[:MOST_CCS]),
         recipient=SUPPORT_ADDRESS,
         via_followup_source_id=follows,
     )
     return create_ticket(tx, params, sender, via=by_mail(sender)).ticket
 
 
-def write_back(tx: Transaction, sender: Record, ticket: Record, subject: str | None, body: str) -> Record:
+def write_back(
+    tx: Transaction, sender: Record, ticket: Record, subject: str | None, body: str, *, extras: Extras = _NOTHING
+) -> Record:
     """The ticket that a mail in answer to `ticket` lands on."""
     if ticket["status"] == "closed":
-        return write_in(tx, sender, subject or ticket["subject"], body, follows=ticket["id"])
-    stranger = sender["id"] != ticket["requester_id"] and not is_agent(sender)
-    params = TicketUpdate(comment=CommentParams(body=body, public=not stranger))
+        return write_in(tx, sender, subject or ticket["subject"], body, ticket["id"], extras=extras)
+    stranger = sender["id"] not in (ticket["requester_id"], *ticket["email_cc_ids"]) and not is_agent(sender)
+    requester = require(tx, USERS, ticket["requester_id"])
+    copies = [copy for copy in extras.copies if copy.user_email != requester["email"]]
+    params = TicketUpdate(
+        comment=CommentParams(body=body, public=not stranger, uploads=list(extras.uploads)),
+        email_ccs=copies[: MOST_CCS - len(ticket["email_cc_ids"])],
+    )
     return update_ticket(tx, ticket, params, sender, via=by_mail(sender)).ticket
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from greenroom_core.records import Kind, Record
-from greenroom_zendesk.kinds import GROUPS, TICKETS, USERS
+from greenroom_zendesk.kinds import GROUPS, ORGANIZATIONS, TICKETS, USERS, live
 from greenroom_zendesk.search_query import Term, parse
 from greenroom_zendesk.search_terms import Test, keyword_of
 from greenroom_zendesk.ticket_params import PRIORITIES, STATUSES
@@ -15,8 +15,8 @@ from greenroom_zendesk.wire.routes import route
 
 MOST_RESULTS = 1000
 
-_KINDS = {kind.name: kind for kind in (TICKETS, USERS, GROUPS)}
-_TYPES = (*_KINDS, "organization")  # the account has no organizations
+_KINDS = {kind.name: kind for kind in (TICKETS, USERS, GROUPS, ORGANIZATIONS)}
+_TYPES = tuple(_KINDS)
 _SORTS: Mapping[str, paging.Key] = {
     "created_at": lambda record: record["created_at"],
     "updated_at": lambda record: record["updated_at"],
@@ -44,7 +44,10 @@ def results(ctx: Context, types: Sequence[str] = _TYPES) -> list[Record]:
 
 
 def _matching(ctx: Context, kind: Kind, terms: list[Term]) -> list[Record]:
-    """A repeated `key:value` offers alternatives. All else must hold together."""
+    """A repeated `key:value` offers alternatives. All else must hold together.
+
+    A record matches as the index last saw it, and is shown as it is now.
+    """
     needed: dict[str | int, list[tuple[Term, Test]]] = {}
     for number, term in enumerate(terms):
         keyword = keyword_of(kind, term.key)
@@ -56,14 +59,17 @@ def _matching(ctx: Context, kind: Kind, terms: list[Term]) -> list[Record]:
     sole = [group[0][0] for group in needed.values() if len(group) == 1 and not group[0][0].negated]
     return [
         record
-        for record in _candidates(ctx, kind, sole)
-        if all(any(test(record) != term.negated for term, test in group) for group in needed.values())
+        for record in live(kind, _candidates(ctx, kind, sole))
+        if (indexed := ctx.tx.as_searched(kind, record))
+        and all(any(test(indexed) != term.negated for term, test in group) for group in needed.values())
     ]
 
 
 def _candidates(ctx: Context, kind: Kind, musts: list[Term]) -> Iterable[Record]:
     """The records worth testing: those that an index lists for a term that must hold, or else all."""
     tx = ctx.tx
+    if tx.lag.get("search"):  # the indexes know only the latest versions
+        return tx.scan(kind)
     for term in (term for term in musts if term.value != "none" and "*" not in term.value):
         if term.key == "external_id":
             return tx.find(kind, "external_id", term.value)

@@ -8,7 +8,7 @@ from typing import Any
 from greenroom_core.clock import from_iso
 from greenroom_core.records import Kind, Record
 from greenroom_zendesk.custom_fields import values_of
-from greenroom_zendesk.kinds import COMMENTS, GROUPS, TICKETS, USERS
+from greenroom_zendesk.kinds import COMMENTS, GROUPS, ORGANIZATIONS, TICKETS, USERS
 from greenroom_zendesk.search_query import Term
 from greenroom_zendesk.ticket_params import PRIORITIES, STATUSES
 from greenroom_zendesk.values import is_address
@@ -113,13 +113,19 @@ def _named(kind: Kind, field: str) -> Keyword:
     return keyword
 
 
+def _copied(ctx: Context, term: Term) -> Test:
+    named = _named(USERS, "id")(ctx, term)
+    return lambda ticket: any(named({"id": id}) for id in ticket["collaborator_ids"] or [None])
+
+
 def _in_comments(*fields: str) -> Keyword:
     def keyword(ctx: Context, term: Term) -> Test:
         found_in = _has(term)
 
         def texts(ticket: Record) -> Iterable[str | None]:
             yield from (ticket[field] for field in fields)
-            yield from (comment["body"] for comment in ctx.tx.find(COMMENTS, "ticket", ticket["id"]))
+            indexed = ctx.tx.find(COMMENTS, "ticket", ticket["id"])[: ticket["comment_count"]]
+            yield from (comment["body"] for comment in indexed)
 
         return lambda ticket: found_in(texts(ticket))
 
@@ -157,6 +163,7 @@ def _via(ctx: Context, term: Term) -> Test:
 
 
 _TIMES = {"created": _time("created_at"), "updated": _time("updated_at")}
+_TIMES |= {f"{name}_at": keyword for name, keyword in _TIMES.items()}
 _KEYWORDS: Mapping[Kind, Mapping[str, Keyword]] = {
     TICKETS: {
         "": _ticket_words,
@@ -170,18 +177,28 @@ _KEYWORDS: Mapping[Kind, Mapping[str, Keyword]] = {
         "fieldvalue": _field_value,
         "via": _via,
         "group": _named(GROUPS, "group_id"),
+        "organization": _named(ORGANIZATIONS, "organization_id"),
+        "cc": _copied,
         **{role: _named(USERS, f"{role}_id") for role in ("requester", "submitter", "assignee")},
-        **{name: _exact(name) for name in ("requester_id", "assignee_id", "group_id")},
+        **{name: _exact(name) for name in ("requester_id", "assignee_id", "group_id", "organization_id")},
         **_TIMES,
     },
     USERS: {
         "": _user_words,
+        "organization": _named(ORGANIZATIONS, "organization_id"),
         "tags": _tags,
         **{name: _exact(name) for name in ("email", "external_id", "phone", "role")},
         **{name: _text(name) for name in ("name", "notes", "details")},
         **_TIMES,
     },
     GROUPS: {"": _text("name"), "name": _text("name"), **_TIMES},
+    ORGANIZATIONS: {
+        "": _text("name", "notes", "details"),
+        "tags": _tags,
+        "external_id": _exact("external_id"),
+        **{name: _text(name) for name in ("name", "notes", "details")},
+        **_TIMES,
+    },
 }
 
 

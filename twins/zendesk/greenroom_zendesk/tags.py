@@ -1,17 +1,18 @@
-"""A ticket's tags. POST replaces them, PUT adds and DELETE removes."""
+"""The tags of tickets, users and organizations. POST replaces them, PUT adds and DELETE removes."""
 
 from collections import Counter
 from collections.abc import Callable
 
-from greenroom_core.records import Record
+from greenroom_core.records import Kind, Record
 from greenroom_core.wire import Response
-from greenroom_zendesk.kinds import TICKETS
+from greenroom_zendesk.account import save
+from greenroom_zendesk.kinds import ORGANIZATIONS, TICKETS, USERS
 from greenroom_zendesk.ticket_params import TicketUpdate
 from greenroom_zendesk.ticket_writes import update_ticket
 from greenroom_zendesk.values import Moment, Params, Tags, clean_tags
 from greenroom_zendesk.wire.context import Context
-from greenroom_zendesk.wire.errors import described, require
-from greenroom_zendesk.wire.paging import CURSOR, PAGING, cursor_page, offset_page
+from greenroom_zendesk.wire.errors import missing_parameter, require, require_live
+from greenroom_zendesk.wire.paging import PAGING, any_page
 from greenroom_zendesk.wire.routes import route
 
 
@@ -21,37 +22,29 @@ class _Body(Params):
     updated_stamp: Moment | None = None
 
 
-def _tags(ctx: Context, ticket: Record) -> Record:
-    return {"tags": ctx.show(TICKETS, ticket)["tags"]}
-
-
-def _change(ctx: Context, id: str, combine: Callable[[set[str], set[str]], set[str]]) -> Record:
-    ticket, body = require(ctx.tx, TICKETS, id), ctx.body(_Body)
+def _change(ctx: Context, kind: Kind, id: str, combine: Callable[[set[str], set[str]], set[str]]) -> Record:
+    record, body = require_live(ctx.tx, kind, id), ctx.body(_Body)
     if body.tags is None and "tags" not in ctx.query:
-        raise described(400, "ParameterMissing", "Parameter tags is required")
-    tags = combine(set(ticket["tags"]), {*(body.tags or ()), *clean_tags(ctx.listed("tags"))})
-    params = TicketUpdate(tags=list(tags), safe_update=body.safe_update, updated_stamp=body.updated_stamp)
-    return _tags(ctx, update_ticket(ctx.tx, ticket, params, ctx.user).ticket)
+        raise missing_parameter("tags")
+    tags = sorted(combine(set(record["tags"]), {*(body.tags or ()), *clean_tags(ctx.listed("tags"))}))
+    if kind is TICKETS:
+        params = TicketUpdate(tags=tags, safe_update=body.safe_update, updated_stamp=body.updated_stamp)
+        record = update_ticket(ctx.tx, record, params, ctx.user).ticket
+    else:
+        record = save(ctx.tx, kind, record | {"tags": tags})
+    return {"tags": ctx.show(kind, record)["tags"]}
 
 
-@route("GET /tickets/{id}/tags")
-def show(ctx: Context, id: str) -> Record:
-    return _tags(ctx, require(ctx.tx, TICKETS, id))
+def _serve(kind: Kind) -> None:
+    path = f"/{kind.name}s/{{id}}/tags"
+    route(f"GET {path}")(lambda ctx, id: {"tags": ctx.show(kind, require(ctx.tx, kind, id))["tags"]})
+    route(f"POST {path}")(lambda ctx, id: Response(201, _change(ctx, kind, id, lambda old, sent: sent)))
+    route(f"PUT {path}")(lambda ctx, id: _change(ctx, kind, id, set.union))
+    route(f"DELETE {path}", "tags")(lambda ctx, id: _change(ctx, kind, id, set.difference))
 
 
-@route("POST /tickets/{id}/tags")
-def replace(ctx: Context, id: str) -> Response:
-    return Response(201, _change(ctx, id, lambda old, sent: sent))
-
-
-@route("PUT /tickets/{id}/tags")
-def add(ctx: Context, id: str) -> Record:
-    return _change(ctx, id, set.union)
-
-
-@route("DELETE /tickets/{id}/tags", "tags")
-def remove(ctx: Context, id: str) -> Record:
-    return _change(ctx, id, set.difference)
+for _kind in (TICKETS, USERS, ORGANIZATIONS):
+    _serve(_kind)
 
 
 @route("GET /tags", *PAGING)
@@ -59,8 +52,5 @@ def index(ctx: Context) -> Record:
     """The tags in use, the most used first."""
     counts = Counter(tag for ticket in ctx.tx.scan(TICKETS) for tag in ticket["tags"])
     rows: list[Record] = [{"id": tag, "rank": -count} for tag, count in counts.items()]
-    if any(name in ctx.query for name in CURSOR):
-        page, beside = cursor_page(ctx, rows, lambda row: row["rank"])
-    else:
-        page, beside = offset_page(ctx, sorted(rows, key=lambda row: (row["rank"], row["id"])))
+    page, beside = any_page(ctx, rows, lambda row: row["rank"])
     return {"tags": [{"name": row["id"], "count": counts[row["id"]]} for row in page]} | beside

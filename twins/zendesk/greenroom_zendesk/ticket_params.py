@@ -21,6 +21,9 @@ class CommentParams(Params):
     html_body: str | None = None
     public: bool | None = None
     author_id: OptionalId = None
+    uploads: Annotated[
+        list[str] | None, BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+    ] = None
 
 
 class Person(Params):
@@ -41,6 +44,18 @@ def _person(value: object) -> object:
     return {"email": value} if value and isinstance(value, str) else blank_as_none(value)
 
 
+class Copy(Params):
+    """One change to a ticket's CCs or followers."""
+
+    user_id: OptionalId = None
+    user_email: OptionalText = None
+    user_name: str | None = None
+    action: Literal["put", "delete"] = "put"
+
+
+Named = Annotated[Person, BeforeValidator(_person)]
+
+
 class TicketParams(Params):
     """What both a create and an update take. The rules check the choices, since a wrong one is a 422, not a 400."""
 
@@ -58,6 +73,14 @@ class TicketParams(Params):
     assignee_id: OptionalId = None
     assignee_email: OptionalText = None
     group_id: OptionalId = None
+    organization_id: OptionalId = None
+    email_ccs: list[Copy] | None = None
+    followers: list[Copy] | None = None
+    email_cc_ids: list[Id] | None = None
+    follower_ids: list[Id] | None = None
+    collaborator_ids: list[Id] | None = None
+    collaborators: list[Named] | None = None
+    additional_collaborators: list[Named] | None = None
     external_id: OptionalText = None
     recipient: OptionalText = None
     due_at: Moment | None = None

@@ -2,10 +2,10 @@
 
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
-from greenroom_zendesk import custom_fields
+from greenroom_zendesk import copies, custom_fields
 from greenroom_zendesk.account import FIRST_STATUS_ID, settings
 from greenroom_zendesk.comments import Draft
-from greenroom_zendesk.kinds import GROUPS, USERS, is_agent
+from greenroom_zendesk.kinds import GROUPS, ORGANIZATION_MEMBERSHIPS, USERS, is_agent
 from greenroom_zendesk.ticket_fields import ASSIGNEE_FIELD_ID
 from greenroom_zendesk.ticket_params import PRIORITIES, STATUSES, TYPES, Person, TicketParams
 from greenroom_zendesk.users import find_user, user_at
@@ -50,6 +50,7 @@ def revised(tx: Transaction, before: Record, params: TicketParams, comment: Draf
         referred(tx, GROUPS, params.group_id, "group", ("group_id",))
     tags = before["tags"] if params.tags is None else params.tags
     ticket |= custom_fields.revise(tx, before, params.custom_fields or params.fields or (), tags)
+    ticket |= copies.revised(tx, before, params, noted=comment is not None and not comment.public)
 
     status = _asked_status(before["status"], params.status, comment)
     ticket["assignee_id"] = _assignee_id(tx, before, params)
@@ -82,9 +83,21 @@ def _assignee_id(tx: Transaction, before: Record, params: TicketParams) -> int |
     return int(user["id"])
 
 
+def organization_id(tx: Transaction, requester: Record, given: int | None) -> int | None:
+    """A ticket is in one of its requester's organizations: the one given, or else the default one."""
+    own = [member["organization_id"] for member in tx.find(ORGANIZATION_MEMBERSHIPS, "user", requester["id"])]
+    if given is not None and given not in own:
+        raise invalid("organization", "Organization: the requester is not in it", field=("organization_id",))
+    return given or requester["organization_id"]
+
+
+def _needed(field: Record) -> bool:
+    return bool(field["required"] and field["active"])
+
+
 def _require_solvable(tx: Transaction, ticket: Record) -> None:
     values = custom_fields.values_of(ticket)
-    lacking = [field for field in custom_fields.definitions(tx) if field["required"] and not values[field["id"]]]
+    lacking = [field for field in custom_fields.definitions(tx) if _needed(field) and not values[field["id"]]]
     if ticket["assignee_id"] is None:
         lacking.insert(0, {"id": ASSIGNEE_FIELD_ID, "title": "Assignee", "type": "assignee"})
     entries = [

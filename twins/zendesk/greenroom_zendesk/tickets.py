@@ -2,18 +2,17 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from greenroom_core.clock import to_iso
-from greenroom_core.records import Record
+from greenroom_core.records import Kind, Record
 from greenroom_core.wire import Response
 from greenroom_zendesk.account import BRAND_ID, FORM_ID
 from greenroom_zendesk.audits import show_audit
-from greenroom_zendesk.kinds import TICKETS, USERS
+from greenroom_zendesk.kinds import ORGANIZATIONS, TICKETS, USERS
 from greenroom_zendesk.ticket_params import STATUSES, TicketCreate, TicketUpdate
 from greenroom_zendesk.ticket_rules import STATUS_IDS
 from greenroom_zendesk.ticket_writes import create_ticket, delete_ticket, update_ticket
-from greenroom_zendesk.values import Params
 from greenroom_zendesk.wire import idempotency
 from greenroom_zendesk.wire.context import Context
+from greenroom_zendesk.wire.decode import read_body
 from greenroom_zendesk.wire.errors import require
 from greenroom_zendesk.wire.paging import PAGING, SORTING, Key, listing
 from greenroom_zendesk.wire.routes import route
@@ -28,18 +27,17 @@ _SORTS: Mapping[str, Key] = {
 }
 
 
-class _CreateBody(Params):
-    ticket: TicketCreate
-
-
-class _UpdateBody(Params):
-    ticket: TicketUpdate
-
-
-def _inert(status: str) -> dict[str, Collection[object]]:
+def inert(status: str) -> dict[str, Collection[object]]:
     fixed = {"brand_id": BRAND_ID, "ticket_form_id": FORM_ID, "custom_status_id": STATUS_IDS[status]}
     requester = {"requester.role": "end-user", "requester.locale_id": 1, "requester.locale": "en-US"}
-    return {f"ticket.{name}": (value,) for name, value in (fixed | requester).items()}
+    return {name: (value,) for name, value in (fixed | requester).items()}
+
+
+def _as_asked(ctx: Context) -> Record:
+    """A ticket from a macro's preview has the custom status of the status that it asks for, which adds nothing."""
+    sent = read_body(ctx.request, ctx.route).get("ticket")
+    status = sent.get("status") if isinstance(sent, dict) else None
+    return {"custom_status_id": tuple(STATUS_IDS.values())} if status in STATUSES else {}
 
 
 def _written(ctx: Context, written: Record) -> Record:
@@ -50,15 +48,11 @@ def _listing(ctx: Context, tickets: Iterable[Record] | None) -> Record:
     return listing(ctx, TICKETS, tickets, sorts=_SORTS, cursor_sorts=("id", "updated_at", "status"))
 
 
-def _count(ctx: Context, value: int) -> Record:
-    return {"count": {"value": value, "refreshed_at": to_iso(ctx.tx.now)}}
-
-
 @route("POST /tickets", "include")
 def create(ctx: Context) -> Response:
     return idempotency.once(
         ctx,
-        lambda: create_ticket(ctx.tx, ctx.body(_CreateBody, _inert("new")).ticket, ctx.user)._asdict(),
+        lambda: create_ticket(ctx.tx, ctx.wrapped("ticket", TicketCreate, inert("new")), ctx.user)._asdict(),
         lambda made: Response(201, _written(ctx, made), {"Location": ctx.url(TICKETS, made["ticket"]["id"])}),
     )
 
@@ -66,7 +60,7 @@ def create(ctx: Context) -> Response:
 @route("PUT /tickets/{id}", "include")
 def update(ctx: Context, id: str) -> Record:
     ticket = require(ctx.tx, TICKETS, id)
-    params = ctx.body(_UpdateBody, _inert(ticket["status"])).ticket
+    params = ctx.wrapped("ticket", TicketUpdate, inert(ticket["status"]) | _as_asked(ctx))
     return _written(ctx, update_ticket(ctx.tx, ticket, params, ctx.user)._asdict())
 
 
@@ -83,8 +77,7 @@ def show(ctx: Context, id: str) -> Record:
 
 @route("GET /tickets/show_many", "ids", "include")
 def show_many(ctx: Context) -> Record:
-    tickets = [ticket for id in ctx.many("ids") if (ticket := ctx.tx.get(TICKETS, id))]
-    return ctx.several(TICKETS, tickets) | {"next_page": None, "previous_page": None, "count": len(tickets)}
+    return ctx.unpaged(TICKETS, (ctx.tx.get(TICKETS, id) for id in ctx.many("ids")))
 
 
 @route("GET /tickets", *_LISTING, "external_id")
@@ -93,21 +86,29 @@ def index(ctx: Context) -> Record:
     return _listing(ctx, ctx.tx.find(TICKETS, "external_id", external_id.casefold()) if external_id else None)
 
 
-@route("GET /users/{id}/tickets/requested", *_LISTING, "exclude_archived")  # no ticket is ever archived here
-def requested(ctx: Context, id: str) -> Record:
-    return _listing(ctx, ctx.tx.find(TICKETS, "requester", require(ctx.tx, USERS, id)["id"]))
-
-
-@route("GET /users/{id}/tickets/assigned", *_LISTING)
-def assigned(ctx: Context, id: str) -> Record:
-    return _listing(ctx, ctx.tx.find(TICKETS, "assignee", require(ctx.tx, USERS, id)["id"]))
-
-
 @route("GET /tickets/count")
 def count(ctx: Context) -> Record:
-    return _count(ctx, sum(1 for _ in ctx.tx.scan(TICKETS)))
+    return ctx.count(ctx.tx.scan(TICKETS))
 
 
-@route("GET /tickets/{id}/comments/count")
-def count_comments(ctx: Context, id: str) -> Record:
-    return _count(ctx, require(ctx.tx, TICKETS, id)["comment_count"])
+def _serve_tickets_of(path: str, kind: Kind, index: str) -> None:
+    @route(f"GET /{kind.name}s/{{id}}/{path}", *_LISTING, "exclude_archived")  # no ticket is ever archived here
+    def tickets(ctx: Context, id: str) -> Record:
+        return _listing(ctx, ctx.tx.find(TICKETS, index, require(ctx.tx, kind, id)["id"]))
+
+
+def _serve_people(path: str, field: str) -> None:
+    @route(f"GET /tickets/{{id}}/{path}")
+    def people(ctx: Context, id: str) -> Record:
+        ticket = ctx.show(TICKETS, require(ctx.tx, TICKETS, id))
+        return ctx.unpaged(USERS, (ctx.tx.get(USERS, user_id) for user_id in ticket[field]))
+
+
+_serve_tickets_of("tickets/requested", USERS, "requester")
+_serve_tickets_of("tickets/assigned", USERS, "assignee")
+_serve_tickets_of("tickets/ccd", USERS, "cc")
+_serve_tickets_of("tickets/followed", USERS, "follower")
+_serve_tickets_of("tickets", ORGANIZATIONS, "organization")
+_serve_people("collaborators", "collaborator_ids")
+_serve_people("email_ccs", "email_cc_ids")
+_serve_people("followers", "follower_ids")

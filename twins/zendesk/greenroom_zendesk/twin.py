@@ -10,9 +10,7 @@ from greenroom_core.transaction import Transaction
 from greenroom_core.twin import Acted, Action, ApiTwin
 from greenroom_core.wire import Call, Mail, Outcome, Request, Response, Signed, Site, Trouble, Webhook
 from greenroom_zendesk import effects, inbound, people, seeds, webhooks
-from greenroom_zendesk import search as search  # a resource declares its routes when it is imported
-from greenroom_zendesk import tags as tags
-from greenroom_zendesk import tickets as tickets
+from greenroom_zendesk import resources as resources
 from greenroom_zendesk.account import ADMIN_EMAIL, SUPPORT_ADDRESS
 from greenroom_zendesk.kinds import KINDS, SERVICE
 from greenroom_zendesk.ticket_writes import close_ticket
@@ -24,6 +22,7 @@ class ZendeskTwin(ApiTwin):
     kinds = KINDS
     collections = seeds.COLLECTIONS
     actions: ClassVar[Mapping[str, Action]] = {"ticket": people.open_ticket, "reply": people.reply}
+    webhook_types = webhooks.TYPES
     api_version = "v2"
     prefixes = ("/api/v2/", "/oauth/tokens")
     secret_pattern = None  # Zendesk's tokens are plain letters and digits, which no pattern tells from other text

@@ -20,6 +20,10 @@ class Params(Model):
         """Those of these parameters that were sent, null or not."""
         return {name: getattr(self, name) for name in names if name in self.model_fields_set}
 
+    def given(self, *names: str) -> dict[str, Any]:
+        """Those of these parameters that were sent and are not null."""
+        return {name: value for name, value in self.sent(*names).items() if value is not None}
+
 
 def is_address(text: str) -> bool:
     return text.isprintable() and _ADDRESS.fullmatch(text) is not None
@@ -42,6 +46,7 @@ def _moment(text: str) -> str:
 
 
 Id = Annotated[Whole, Field(ge=1, lt=2**53)]
+Position = Annotated[Whole, Field(ge=0, lt=2**31)]
 OptionalId = Annotated[Id | None, BeforeValidator(blank_as_none)]
 OptionalText = Annotated[str | None, BeforeValidator(blank_as_none)]
 Moment = Annotated[str, AfterValidator(_moment)]

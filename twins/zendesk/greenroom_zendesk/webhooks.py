@@ -1,4 +1,4 @@
-"""Ticket events: their payloads, their signature and when Zendesk sends one again."""
+"""Events: their payloads, their signature and when Zendesk sends one again."""
 
 import base64
 import hmac
@@ -9,15 +9,15 @@ import orjson
 
 from greenroom_core.clock import to_iso
 from greenroom_core.ids import HEX, derive
-from greenroom_core.records import Record
+from greenroom_core.records import Kind, Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Outcome, Signed, Site, Webhook
 from greenroom_zendesk.account import ACCOUNT_ID
 from greenroom_zendesk.custom_fields import values_of
-from greenroom_zendesk.kinds import TICKET_FIELDS, TICKETS, USERS, is_agent
+from greenroom_zendesk.kinds import TICKET_FIELDS, TICKETS, USERS, WEBHOOKS, is_agent
 from greenroom_zendesk.wire.errors import require
 
-_ULID = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+ULID = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _FIRST_WAIT = 5.0
 _CHANGED = {
     "status": "status_changed",
@@ -32,6 +32,15 @@ _CHANGED = {
 _IDS = ("id", "requester_id", "submitter_id", "assignee_id", "group_id", "organization_id", "brand_id")
 _PLAIN = ("subject", "description", "external_id", "tags", "is_public", "created_at", "updated_at")
 _UPPER = ("status", "priority", "type")
+_PARTY = ("id", "name", "email", "external_id", "role", "organization_id", "group_id", "created_at", "updated_at")
+
+EVENT = "zen:event-type:"
+TRIGGERED = "trigger"
+_TICKET_EVENTS = ("created", "comment_added", "tags_changed", "custom_field_changed", "soft_deleted", "undeleted")
+TYPES = (
+    *(f"ticket.{name}" for name in (*_TICKET_EVENTS, *_CHANGED.values())),
+    *("user.created", "user.deleted", "organization.created", "organization.deleted", TRIGGERED),
+)
 
 
 def announce(tx: Transaction, before: Record | None, ticket: Record, comment: Record | None, actor_id: int) -> None:
@@ -50,17 +59,36 @@ def send_event(tx: Transaction, name: str, ticket: Record, event: Record, actor_
         "custom_status": str(ticket["custom_status_id"]),
         "via": {"channel": {"api": "web_service", "email": "mail"}.get(channel, channel)},
     }
+    _send(tx, TICKETS, name, detail, event)
+
+
+def send_subscribed(tx: Transaction, kind: Kind, name: str, record: Record) -> None:
+    """Tell of a user or an organization, if a webhook of the account asks for that."""
+    type = f"{EVENT}{kind.name}.{name}"
+    if tx.subscribed and any(
+        hook["status"] == "active" and type in hook["subscriptions"] for hook in tx.scan(WEBHOOKS)
+    ):
+        detail = {field: record[field] and str(record[field]) for field in _PARTY if field in record}
+        _send(tx, kind, name, detail, {})
+
+
+def send_triggered(tx: Transaction, webhook_id: str, body: str, ticket: Record) -> None:
+    """A trigger's template is the whole body, be it JSON or not."""
+    tx.send_webhook(TRIGGERED, {"webhook_id": webhook_id, "body": body}, about=[TICKETS.ref(ticket["id"])])
+
+
+def _send(tx: Transaction, kind: Kind, name: str, detail: Record, event: Record) -> None:
     payload = {
         "account_id": ACCOUNT_ID,
         "id": str(uuid.UUID(tx.token("event", 32, HEX), version=4)),
-        "type": f"zen:event-type:ticket.{name}",
-        "subject": f"zen:ticket:{ticket['id']}",
+        "type": f"{EVENT}{kind.name}.{name}",
+        "subject": f"zen:{kind.name}:{detail['id']}",
         "time": to_iso(tx.now),
         "zendesk_event_version": "2022-11-06",
         "detail": detail,
         "event": event,
     }
-    tx.send_webhook(f"ticket.{name}", payload, about=[TICKETS.ref(ticket["id"])])
+    tx.send_webhook(f"{kind.name}.{name}", payload, about=[kind.ref(detail["id"])])
 
 
 def _events(tx: Transaction, before: Record, ticket: Record, comment: Record | None) -> Iterator[tuple[str, Record]]:
@@ -96,14 +124,17 @@ def signing_secret(site: Site) -> str:
 
 
 def sign(webhook: Webhook, site: Site, wall: float) -> Signed:
-    body, stamp = orjson.dumps(webhook.payload), to_iso(wall)
+    triggered, stamp = webhook.type == TRIGGERED, to_iso(wall)
+    body = webhook.payload["body"].encode() if triggered else orjson.dumps(webhook.payload)
     signature = hmac.digest(signing_secret(site).encode(), stamp.encode() + body, "sha256")
     headers = {
         "Content-Type": "application/json; charset=utf-8",
         "User-Agent": "Zendesk Webhook",
         "X-Zendesk-Account-Id": str(ACCOUNT_ID),
-        "X-Zendesk-Webhook-Id": "01" + derive("zendesk/webhook", 24, _ULID),
-        "X-Zendesk-Webhook-Invocation-Id": "01" + derive(f"zendesk/invocation/{webhook.id}", 24, _ULID),
+        "X-Zendesk-Webhook-Id": webhook.payload["webhook_id"]
+        if triggered
+        else "01" + derive("zendesk/webhook", 24, ULID),
+        "X-Zendesk-Webhook-Invocation-Id": "01" + derive(f"zendesk/invocation/{webhook.id}", 24, ULID),
         "X-Zendesk-Webhook-Signature": base64.b64encode(signature).decode(),
         "X-Zendesk-Webhook-Signature-Timestamp": stamp,
     }

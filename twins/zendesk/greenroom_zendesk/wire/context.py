@@ -1,24 +1,35 @@
 """One call, as a route sees it."""
 
-from collections.abc import Callable, Collection, Mapping
+import functools
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from types import GenericAlias
+from typing import Any, TypeVar
 
+from pydantic import create_model
+
+from greenroom_core.clock import to_iso
 from greenroom_core.errors import Unsupported
 from greenroom_core.records import Kind, Record
 from greenroom_core.transaction import Transaction
-from greenroom_core.wire import Request
-from greenroom_zendesk.kinds import COMMENTS, GROUPS, TICKETS, USERS
+from greenroom_core.wire import Request, Response
+from greenroom_zendesk import attachments, custom_fields
+from greenroom_zendesk.kinds import COMMENTS, GROUPS, ORGANIZATIONS, TICKETS, USERS
+from greenroom_zendesk.values import Params
 from greenroom_zendesk.wire.decode import P, read_body, validate
-from greenroom_zendesk.wire.errors import coded
+from greenroom_zendesk.wire.errors import coded, missing_parameter
+
+T = TypeVar("T")
+Inert = Mapping[str, Collection[object]]
 
 MOST_IDS = 100
 
 _REFERENCES = {
-    "users": (USERS, ("requester_id", "submitter_id", "assignee_id", "author_id")),
+    "users": (USERS, ("requester_id", "submitter_id", "assignee_id", "author_id", "user_id", "collaborator_ids")),
     "groups": (GROUPS, ("group_id", "default_group_id")),
+    "organizations": (ORGANIZATIONS, ("organization_id",)),
 }
-_SIDELOADS = {*_REFERENCES, "organizations", "comment_count"}
+_SIDELOADS = {*_REFERENCES, "roles", "comment_count"}
 
 
 @dataclass
@@ -37,7 +48,7 @@ class Context:
         shown = name if value is None else f"{name}={value}"
         return Unsupported(f"the parameter {shown} of {self.route}")
 
-    def body(self, model: type[P], inert: Mapping[str, Collection[object]] | None = None) -> P:
+    def body(self, model: type[P], inert: Inert | None = None) -> P:
         """The body. A parameter that the twin lacks passes only if it is empty or has one of its `inert` values.
 
         Those change nothing, and let an app send back a whole record as it read it.
@@ -51,6 +62,18 @@ class Context:
 
         return validate(model, read_body(self.request, self.route), on_extra)
 
+    def wrapped(self, key: str, type: type[T], inert: Inert | None = None) -> T:
+        """What the body holds under its one key. The names of `inert` leave that key out."""
+        shape: Any = type
+        body = self.body(_wrapper(key, shape), {f"{key}.{name}": values for name, values in (inert or {}).items()})
+        content: T = getattr(body, key)
+        return content
+
+    def wrapped_many(self, kind: Kind, model: type[P], inert: Inert | None = None) -> list[P]:
+        listed: Any = GenericAlias(list, model)
+        rows: list[P] = self.wrapped(f"{kind.name}s", listed, inert)
+        return rows
+
     def listed(self, name: str) -> list[str]:
         """The values of a comma-separated query parameter, each once."""
         return list(dict.fromkeys(filter(None, map(str.strip, self.query.get(name, "").split(",")))))
@@ -61,19 +84,50 @@ class Context:
             raise coded("TooManyValues", max_count=MOST_IDS)
         return values
 
+    def ids(self, kind: Kind) -> list[str]:
+        """The ids that a bulk write names, by `ids` or by `external_ids`."""
+        ids = self.many("ids")
+        for name in self.many("external_ids"):
+            ids += [str(record["id"]) for record in self.tx.find(kind, "external_id", name.casefold())] or [""]
+        if not ids:
+            raise missing_parameter("ids")
+        return ids
+
     def url(self, kind: Kind, id: int) -> str:
-        return f"{self.request.site.origin}/api/v2/{kind.name}s/{id}.json"
+        return self.link(f"{kind.name}s/{id}")
+
+    def link(self, path: str) -> str:
+        return f"{self.request.site.origin}/api/v2/{path}.json"
 
     def show(self, kind: Kind, record: Record) -> Record:
         """A record as the caller sees it. Every record in an answer passes here."""
-        self.tx.show(kind, record["id"])
+        if not kind.internal:
+            self.tx.show(kind, record["id"])
         if kind is COMMENTS:
-            return _without(record, "ticket_id")
+            return _without(record, "ticket_id") | {"attachments": self.attached(record["attachments"])}
         shown = {"url": self.url(kind, record["id"])} | record
         if kind is not TICKETS:
             return shown
-        shown["fields"] = record["custom_fields"]
+        shown["fields"] = shown["custom_fields"] = custom_fields.listed(self._fields, record)
         return shown if "comment_count" in self.listed("include") else _without(shown, "comment_count")
+
+    @functools.cached_property
+    def _fields(self) -> list[Record]:
+        return custom_fields.definitions(self.tx)
+
+    def attached(self, files: list[Record]) -> list[Record]:
+        return [attachments.shown(self.request.site, file) for file in files]
+
+    def located(self, kind: Kind, record: Record, status: int = 201) -> Response:
+        return Response(status, self.one(kind, record), {"Location": self.url(kind, record["id"])})
+
+    def count(self, records: Iterable[object]) -> Record:
+        return {"count": {"value": sum(1 for _ in records), "refreshed_at": to_iso(self.tx.now)}}
+
+    def unpaged(self, kind: Kind, found: Iterable[Record | None]) -> Record:
+        """Each record that was found, once, as a list of one page."""
+        records = list({record["id"]: record for record in found if record}.values())
+        return self.several(kind, records) | {"next_page": None, "previous_page": None, "count": len(records)}
 
     def one(self, kind: Kind, record: Record) -> Record:
         return {kind.name: self.show(kind, record)} | self.sideloads([record])
@@ -88,13 +142,20 @@ class Context:
         for name in self.listed("include") if names is None else names:
             if name not in _SIDELOADS:
                 raise self.unsupported("include", name)
-            if name == "organizations":
+            if name == "roles":  # the account has no custom ones
                 loaded[name] = []
             elif name in _REFERENCES:
                 kind, keys = _REFERENCES[name]
-                ids = dict.fromkeys(record[key] for record in records for key in keys if record.get(key))
+                values = (record[key] for record in records for key in keys if record.get(key))
+                ids = dict.fromkeys(id for value in values for id in (value if isinstance(value, list) else [value]))
                 loaded[name] = [self.show(kind, found) for id in ids if (found := self.tx.get(kind, id))]
         return loaded
+
+
+@functools.cache
+def _wrapper(key: str, content: Any) -> type[Params]:
+    fields: dict[str, Any] = {key: (content, ...)}
+    return create_model("Body", __base__=Params, **fields)
 
 
 def _without(record: Record, name: str) -> Record:

@@ -11,9 +11,11 @@ from greenroom_core.jsonbody import decode_json, json_or_text
 from greenroom_core.records import Record
 from greenroom_core.wire import Call, Request
 from greenroom_zendesk.values import Params
-from greenroom_zendesk.wire.errors import ApiError, bad_attribute, described
+from greenroom_zendesk.wire.errors import ApiError, bad_attribute, missing_parameter
 
 P = TypeVar("P", bound=Params)
+
+_CREDENTIALS = ("authentication", "custom_headers", "signing_secret")
 
 
 def plain_path(path: str) -> str:
@@ -61,7 +63,7 @@ def validate(model: type[P], body: Record, on_extra: Callable[[str, Any], None])
             on_extra(_dotted(error["loc"]), holder.pop(key))
     for error in errors:
         if error["type"] == "missing":
-            raise described(400, "ParameterMissing", f"Parameter {_dotted(error['loc'])} is required")
+            raise missing_parameter(_dotted(error["loc"]))
         if error["type"] != "extra_forbidden":
             wrong_shape = error["type"] == "model_type"
             reason = "must be an object" if wrong_shape else error["msg"].removeprefix("Value error, ")
@@ -72,6 +74,8 @@ def validate(model: type[P], body: Record, on_extra: Callable[[str, Any], None])
 def describe(request: Request) -> Call:
     query, body = read_query(request), json_or_text(request.body)
     params = query | (body if isinstance(body, dict) else {} if body is None else {"body": body})
+    if isinstance(webhook := params.get("webhook"), dict):
+        params["webhook"] = webhook | {name: "[hidden]" for name in _CREDENTIALS if webhook.get(name)}
     write = request.method not in ("GET", "HEAD", "OPTIONS")
     return Call(plain_path(request.path), params, write, request.headers.get("idempotency-key") or None)
 

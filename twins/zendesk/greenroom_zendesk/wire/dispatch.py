@@ -11,6 +11,7 @@ from greenroom_core.errors import Unsupported
 from greenroom_core.routes import RouteTable
 from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Request, Response, Trouble
+from greenroom_zendesk import attachments
 from greenroom_zendesk.kinds import is_agent
 from greenroom_zendesk.wire import auth, errors
 from greenroom_zendesk.wire.context import Context
@@ -71,6 +72,8 @@ def trouble(request: Request, trouble: Trouble) -> Response:
 
 
 def _answer(request: Request, tx: Transaction) -> Response:
+    if request.handout:
+        return attachments.download(request, tx)
     user = auth.caller(request, tx)
     matched = table().match(request.method, plain_path(request.path))
     if matched is None:
@@ -79,7 +82,7 @@ def _answer(request: Request, tx: Transaction) -> Response:
     served = route.handler
     if served is None:
         raise Unsupported(str(route) if route.method == request.method else f"{request.method} {request.path}")
-    if not (served.end_users or is_agent(user)):
+    if not (served.end_users or is_agent(user)) or (served.admins and user["role"] != "admin"):
         raise errors.forbidden()
     query = read_query(request)
     ctx = Context(tx, request, str(route), route.params, user, {n: query[n] for n in query if n in served.query})

@@ -6,6 +6,7 @@ from greenroom_core.errors import Invalid
 from greenroom_core.records import Kind, Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Response
+from greenroom_zendesk.kinds import is_deleted
 
 Path = tuple[str | int, ...]
 
@@ -87,6 +88,14 @@ def invalid(
     return invalid_record(key, [{"description": description, "error": error}], field=field, missing=missing)
 
 
+def blank(name: str) -> ApiError:
+    return invalid(name, f"{name.capitalize().replace('_', ' ')}: cannot be blank", "BlankValue", field=(name,))
+
+
+def missing_parameter(name: str) -> ApiError:
+    return described(400, "ParameterMissing", f"Parameter {name} is required")
+
+
 def require(tx: Transaction, kind: Kind, id: str | int) -> Record:
     record = tx.get(kind, id)
     if record is None:
@@ -95,9 +104,16 @@ def require(tx: Transaction, kind: Kind, id: str | int) -> Record:
     return record
 
 
+def require_live(tx: Transaction, kind: Kind, id: str | int) -> Record:
+    record = require(tx, kind, id)
+    if is_deleted(kind, record):
+        raise coded("RecordNotFound")
+    return record
+
+
 def referred(tx: Transaction, kind: Kind, id: int, key: str, field: Path) -> Record:
     """The record that a parameter names."""
     record = tx.get(kind, id)
-    if record is None:
+    if record is None or is_deleted(kind, record):
         raise invalid(key, f"{key.capitalize()}: {id} is invalid", field=field, missing=(kind, str(id)))
     return record

@@ -3,12 +3,14 @@
 import base64
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 from urllib.parse import urlencode
 
 import orjson
 
 from greenroom_core.records import Kind, Record
+from greenroom_zendesk.kinds import live
 from greenroom_zendesk.wire.context import Context
 from greenroom_zendesk.wire.errors import bad_paging
 
@@ -25,7 +27,12 @@ Position = list[Any]
 Page = tuple[list[Record], Record]
 """A page's records, and the keys that stand beside them in the answer."""
 
-BY_TIME: Mapping[str, Key] = {"created_at": lambda record: record["created_at"]}
+
+def by_fields(*names: str) -> Mapping[str, Key]:
+    return {name: itemgetter(name) for name in names}
+
+
+BY_TIME = by_fields("created_at")
 
 
 def listing(
@@ -57,13 +64,20 @@ def listing(
     if by_cursor and records is None and not name:
         page, beside = _scanned_page(ctx, kind)
     else:
-        everything = ctx.tx.scan(kind) if records is None else records
+        everything = live(kind, ctx.tx.scan(kind) if records is None else records)
         key = sorts[name] if name else natural
         if by_cursor:
             page, beside = cursor_page(ctx, everything, key, descending=descending)
         else:
             page, beside = offset_page(ctx, sorted(everything, key=lambda r: (key(r), r["id"]), reverse=descending))
     return ctx.several(kind, page, show) | beside
+
+
+def any_page(ctx: Context, rows: Iterable[Record], key: Key) -> Page:
+    """One page, in the way that was asked for, of rows that have an `id`."""
+    if any(name in ctx.query for name in CURSOR):
+        return cursor_page(ctx, rows, key)
+    return offset_page(ctx, sorted(rows, key=lambda row: (key(row), row["id"])))
 
 
 def is_descending(ctx: Context, default: str = "asc") -> bool:
@@ -75,16 +89,16 @@ def is_descending(ctx: Context, default: str = "asc") -> bool:
 
 def offset_window(ctx: Context) -> tuple[int, int]:
     """The page's number and size."""
-    return max(_number(ctx, "page", 1), 1), min(_number(ctx, "per_page", 0) or LARGEST_PAGE, LARGEST_PAGE)
+    return max(number(ctx, "page", 1), 1), min(number(ctx, "per_page", 0) or LARGEST_PAGE, LARGEST_PAGE)
 
 
 def offset_page(ctx: Context, records: list[Record]) -> Page:
-    number, size = offset_window(ctx)
-    if (number - 1) * size >= DEEPEST_OFFSET:
+    page, size = offset_window(ctx)
+    if (page - 1) * size >= DEEPEST_OFFSET:
         raise bad_paging(f"Offset pagination ends at {DEEPEST_OFFSET} records", "InvalidPaginationDepth")
-    return records[(number - 1) * size : number * size], {
-        "next_page": _link(ctx, "page", number + 1) if number * size < len(records) else None,
-        "previous_page": _link(ctx, "page", number - 1) if number > 1 else None,
+    return records[(page - 1) * size : page * size], {
+        "next_page": _link(ctx, "page", page + 1) if page * size < len(records) else None,
+        "previous_page": _link(ctx, "page", page - 1) if page > 1 else None,
         "count": len(records),
     }
 
@@ -111,17 +125,17 @@ def _scanned_page(ctx: Context, kind: Kind) -> Page:
     mark, backward = _cursor(ctx)
     if mark is not None and not ctx.tx.ever(kind, mark[1]):
         raise bad_paging("The cursor is not valid")
-    records = ctx.tx.scan(kind, newest_first=backward, after=mark[1] if mark else None)
+    records = live(kind, ctx.tx.scan(kind, newest_first=backward, after=mark[1] if mark else None))
     return _cut(ctx, records, lambda record: [record["created_at"], record["id"]], backward)
 
 
 def _cut(ctx: Context, records: Iterable[Record], position: Callable[[Record], Position], backward: bool) -> Page:
-    size = min(_number(ctx, "page[size]", LARGEST_PAGE), LARGEST_PAGE)
+    size = min(number(ctx, "page[size]", LARGEST_PAGE), LARGEST_PAGE)
     if size < 1:
         raise bad_paging("page[size] must be at least 1")
     taken = list(islice(records, size + 1))
     page = taken[:size][::-1] if backward else taken[:size]
-    before, after = (_encode(position(page[0])), _encode(position(page[-1]))) if page else (None, None)
+    before, after = (encode_cursor(position(page[0])), encode_cursor(position(page[-1]))) if page else (None, None)
     return page, {
         "meta": {"has_more": len(taken) > size, "after_cursor": after, "before_cursor": before},
         "links": {
@@ -138,20 +152,24 @@ def _cursor(ctx: Context) -> tuple[Position | None, bool]:
         raise bad_paging("page[after] and page[before] cannot be used together")
     if not (cursor := after or before):
         return None, False
+    return decode_cursor(cursor), bool(before)
+
+
+def decode_cursor(cursor: str) -> Position:
     try:
         match orjson.loads(base64.urlsafe_b64decode(cursor + "==")):
             case [str() | int(), str() | int()] as mark:
-                return list(mark), bool(before)
+                return list(mark)
     except ValueError:
         pass
     raise bad_paging("The cursor is not valid")
 
 
-def _encode(position: Position) -> str:
+def encode_cursor(position: Position) -> str:
     return base64.urlsafe_b64encode(orjson.dumps(position)).decode().rstrip("=")
 
 
-def _number(ctx: Context, name: str, default: int) -> int:
+def number(ctx: Context, name: str, default: int) -> int:
     text = ctx.query.get(name)
     if not text:
         return default

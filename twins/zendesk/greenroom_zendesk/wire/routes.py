@@ -19,17 +19,21 @@ class Served:
     function: Function
     query: frozenset[str]
     end_users: bool
+    admins: bool
 
 
 SERVED: list[Served] = []
 
 
-def route(name: str, *query: str, end_users: bool = False) -> Callable[[Function], Function]:
-    """Serve a route, named without `/api/v2`, to agents and admins: `@route("GET /tickets/{id}", "include")`."""
+def route(name: str, *query: str, end_users: bool = False, admins: bool = False) -> Callable[[Function], Function]:
+    """Serve a route, named without `/api/v2`, to agents and admins: `@route("GET /tickets/{id}", "include")`.
+
+    `end_users` opens it to them too, and `admins` closes it to all others.
+    """
     method, path = name.split()
 
     def declare(function: Function) -> Function:
-        SERVED.append(Served(method, f"/api/v2{path}", function, frozenset(query), end_users))
+        SERVED.append(Served(method, f"/api/v2{path}", function, frozenset(query), end_users, admins))
         return function
 
     return declare
