@@ -7,8 +7,8 @@ from tests.twins.zendesk.desk import PEOPLE, Desk
 def open_desk(serve, monkeypatch):
     """Opens a desk with the usual people and the given collections. zenpy finds it through the environment."""
 
-    def open_(webhooks=(), **collections):
-        world = serve(seed={"zendesk": PEOPLE | collections}, webhooks=webhooks)
+    def open_(webhooks=(), zendesk=None, **collections):
+        world = serve(seed={"zendesk": PEOPLE | collections | (zendesk or {})}, webhooks=webhooks)
         for name in ("ZENPY_FORCE_SCHEME", "ZENPY_FORCE_NETLOC"):
             monkeypatch.setenv(name, world.env[name])
         return Desk(world)

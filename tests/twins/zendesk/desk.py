@@ -3,6 +3,8 @@
 import requests
 from zenpy import Zenpy
 
+from greenroom_core.wire import Mail
+
 ANA, BEN, MARIA, BILLING = 101, 102, 201, 301
 CASE, PAYOUT, URGENT, AMOUNT = 401, 402, 403, 404
 DAY = 86400
@@ -47,6 +49,18 @@ class Desk:
     def open(self, sender="ana@example.com", **fields):
         """A customer opens a ticket. Returns its id."""
         return self.world.act("zendesk", "ticket", {"from": sender, **fields}).saved["id"]
+
+    def mail(self, content, to=None):
+        """Someone mails support. Returns the `Acted`, if any."""
+
+        def perform():
+            world, address = self.world.world, to or self.world.env["ZENDESK_SUPPORT_EMAIL"]
+            tx = world.begin("zendesk", "person")
+            acted = world.twins["zendesk"].take_mail(tx, Mail("bounce@example.com", (address,), bytes(content)))
+            world.commit(tx, "step", {"event": "act", "do": "email", "key": None, "target": None})
+            return acted
+
+        return self.world.inside(perform)
 
     def create(self, **ticket):
         return self.call("POST", "/tickets", {"ticket": {"comment": {"body": "Hello"}, **ticket}})

@@ -15,7 +15,9 @@ needs_data = pytest.mark.skipif(not DATA.exists(), reason="Zendesk's spec and re
 
 
 def test_the_readme_lists_exactly_the_served_routes():
-    listed = re.findall(r"`((?:GET|POST|PUT|DELETE) /[^`]*)`", README.read_text().split("## Routes")[1].split("##")[0])
+    listed = re.findall(
+        r"`((?:GET|POST|PUT|PATCH|DELETE) /[^`]*)`", README.read_text().split("## Routes")[1].split("##")[0]
+    )
     assert sorted(listed) == sorted(f"{s.method} {s.template.removeprefix('/api/v2')}" for s in SERVED)
     assert sum(route.handler is not None for route in table()) == len(SERVED)
 

@@ -9,7 +9,7 @@ from greenroom.twins import installed_twins
 from greenroom_core.wire import Mail
 from greenroom_core.world import World
 from tests.support.served import make_seed
-from tests.twins.zendesk.desk import ANA
+from tests.twins.zendesk.desk import ANA, BEN
 
 SUPPORT = "support@greenroom.zendesk.com"
 
@@ -20,17 +20,6 @@ def letter(text="Please cancel", sender="Ana <ana@example.com>", to=SUPPORT, **h
         message[name.replace("_", "-")] = value
     message.set_content(text)
     return message
-
-
-def take(desk, message, to=None):
-    def perform():
-        world = desk.world.world
-        tx = world.begin("zendesk", "person")
-        acted = world.twins["zendesk"].take_mail(tx, Mail("bounce@example.com", (to or SUPPORT,), bytes(message)))
-        world.commit(tx, "step", {"event": "act", "do": "email", "key": None, "target": None})
-        return acted
-
-    return desk.world.inside(perform)
 
 
 def test_mail_over_smtp_opens_a_ticket_for_a_new_end_user(desk):
@@ -45,41 +34,51 @@ def test_mail_over_smtp_opens_a_ticket_for_a_new_end_user(desk):
 
 
 def test_mail_to_anyone_else_is_left_alone(desk):
-    assert take(desk, letter(), to="support@example.com") is None
+    assert desk.mail(letter(), to="support@example.com") is None
     assert desk.facts() == []
 
 
 @pytest.mark.parametrize("test", ["own id", "notification", "body", "address"])
 def test_a_reply_joins_its_ticket(desk, test):
-    first = take(desk, letter(Message_ID="<1@example.com>"))
+    first = desk.mail(letter(Message_ID="<1@example.com>"))
     assert (first.target, first.saved["requester_id"]) == ("zendesk/ticket/1", ANA)
     code, told = first.saved["encoded_id"], {k.lower(): v for k, v in desk.mails()[0]["headers"].items()}
     headers = {"own id": {"References": "<1@example.com>"}, "notification": {"In_Reply_To": told["message-id"]}}
     text = "Yes\n\nOn Monday, Greenroom wrote:\n> Sure?\n" + (f"> [{code}]" if test == "body" else "")
     to = SUPPORT.replace("@", f"+id{code.lower()}@") if test == "address" else None
-    assert take(desk, letter(text, **headers.get(test, {})), to).target == first.target
+    assert desk.mail(letter(text, **headers.get(test, {})), to).target == first.target
     assert desk.facts()[-1] == ("ticket.replied", "Yes")
 
 
 def test_the_subject_joins_nothing_and_one_message_counts_once(desk):
-    ids = [take(desk, letter(Message_ID=f"<{n}@example.com>")).saved["id"] for n in (1, 1, 2)]
+    ids = [desk.mail(letter(Message_ID=f"<{n}@example.com>")).saved["id"] for n in (1, 1, 2)]
     assert (ids, len(desk.facts())) == ([1, 1, 2], 2)
 
 
 def test_a_stranger_leaves_a_note_and_a_closed_ticket_is_followed_up(desk):
-    code = take(desk, letter()).saved["encoded_id"]
-    take(desk, letter(f"Me too [{code}]", "ben@example.com"))
+    code = desk.mail(letter()).saved["encoded_id"]
+    desk.mail(letter(f"Me too [{code}]", "ben@example.com"))
     assert desk.facts()[-1] == ("ticket.noted", "Me too")
     desk.update(1, status="closed")
-    source = take(desk, letter(f"Again [{code}]")).saved["via"]["source"]
+    source = desk.mail(letter(f"Again [{code}]")).saved["via"]["source"]
     assert (source["rel"], source["from"]["ticket_id"], desk.ticket(1)["followup_ids"]) == ("follow_up", 1, [2])
 
 
 @pytest.mark.parametrize("headers", [{"Auto_Submitted": "auto-replied"}, {"sender": SUPPORT}])
 def test_automatic_mail_is_suspended_and_answered_by_nothing(desk, headers):
-    acted = take(desk, letter(**headers))
+    acted = desk.mail(letter(**headers))
     assert (acted.saved, desk.world.record(acted.target)["content"]) == (None, "Please cancel")
     assert (desk.ticket(1), desk.mails()) == (None, [])
+
+
+def test_a_mails_files_and_other_recipients_join_the_ticket(desk):
+    message = letter(Cc="Ben <ben@example.com>")
+    message.add_attachment(b"%PDF", maintype="application", subtype="pdf", filename="bill.pdf")
+    code = desk.mail(message).saved["encoded_id"]
+    [file] = desk.get("/tickets/1/comments")["comments"][0]["attachments"]
+    assert (file["file_name"], desk.call("GET", file["content_url"], auth=None).content) == ("bill.pdf", b"%PDF")
+    desk.mail(letter(f"Me too [{code}]", "ben@example.com", Cc="ana@example.com"))
+    assert (desk.facts()[-1], desk.ticket(1)["email_cc_ids"]) == (("ticket.replied", "Me too"), [BEN])
 
 
 PIECES = [b"From: ", b"a@b.co", b"\r\n", b"\r\n\r\n", b"Subject: ", b"=?x?b?\xff?=", b"=?utf-8?b?A?=", b"(" * 2000]

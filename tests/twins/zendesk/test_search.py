@@ -73,7 +73,7 @@ def test_without_a_type_every_kind_that_has_the_keywords_is_searched(desk):
 
 
 def test_syntax_that_the_twin_lacks_is_named_never_guessed(desk):
-    for term in ("organization:acme", "OR", "(a", "c*l", "status:escalated", "created>soon", "subject>a", "email:a"):
+    for term in ("brand:acme", "OR", "(a", "c*l", "status:escalated", "created>soon", "subject>a", "email:a"):
         assert desk.call("GET", "/search", params={"query": f"type:ticket {term}"}).status_code == 501
         assert desk.world.entries("call")[-1].data["unsupported"].endswith(term)
 

@@ -15,7 +15,7 @@ from greenroom_zendesk.wire.routes import route
 
 _ALWAYS_CREATED = ("subject", "requester_id", "priority", "type", "status")
 _AUDITED = (*_ALWAYS_CREATED, "assignee_id", "group_id", "tags", "external_id", "due_at", "recipient")
-_AUDITED_TOO = ("organization_id", "brand_id", "ticket_form_id")
+_AUDITED_TOO = ("organization_id", "brand_id", "ticket_form_id", "custom_status_id")
 _COPIED = {"email_cc_ids": "EmailCcChange", "follower_ids": "FollowerChange"}
 
 

@@ -76,7 +76,7 @@ def redact_attachment(ctx: Context, id: str, comment_id: str, attachment_id: str
     stored = require(ctx.tx, ATTACHMENTS, attachment_id)
     if stored["file"] not in comment["attachments"]:
         raise coded("RecordNotFound")
-    empty = stored["file"] | {"file_name": "redacted.txt", "content_type": "text/plain", "size": 0}
+    empty = stored["file"] | {"file_name": "redacted.txt", "content_type": "text/plain", "size": 0, "thumbnails": []}
     ctx.tx.replace(ATTACHMENTS, stored, file=empty, content="")
     files = [empty if file == stored["file"] else file for file in comment["attachments"]]
     _amend(ctx.tx, ticket, comment, {"attachments": files})

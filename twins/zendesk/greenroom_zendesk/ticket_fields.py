@@ -33,9 +33,9 @@ _INERT = {"creator_user_id": (-1,)}
 
 class Option(Params):
     id: OptionalId = None
-    name: str
+    name: str | None = None
     raw_name: str | None = None
-    value: str
+    value: str | None = None
     default: bool | None = None
 
 
@@ -98,14 +98,18 @@ def _revised(tx: Transaction, before: Record, params: FieldParams) -> Record:
 
 def _options(tx: Transaction, before: Record, params: FieldParams) -> list[Record]:
     """The options that are sent replace all. One that was there keeps its id."""
-    ids = {option["value"]: option["id"] for option in before.get("custom_field_options", ())}
-    if any(option.default for option in params.custom_field_options or ()):
-        raise Unsupported("a default option of a ticket field")
-    return [
-        {"id": ids.get(option.value) or new_id(tx), "name": option.name, "raw_name": option.name, "default": False}
-        | {"value": _tag(option.value, ("custom_field_options", number, "value"))}
-        for number, option in enumerate(params.custom_field_options or ())
-    ]
+    old, options = before.get("custom_field_options", ()), []
+    for number, sent in enumerate(params.custom_field_options or ()):
+        where = ("custom_field_options", number)
+        kept: Record = next((option for option in old if sent.id == option["id"] or sent.value == option["value"]), {})
+        name, value = sent.name or sent.raw_name or kept.get("name"), sent.value or kept.get("value")
+        if sent.default:
+            raise Unsupported("a default option of a ticket field")
+        if not name or not value:
+            raise invalid("custom_field_options", "Field options: each needs a name and a value", field=where)
+        option = {"id": kept.get("id") or new_id(tx), "name": name, "raw_name": name, "default": False}
+        options.append(option | {"value": _tag(value, (*where, "value"))})
+    return options
 
 
 def _tag(text: str, field: Path) -> str:

@@ -7,7 +7,7 @@ from greenroom_core.wire import Response
 from greenroom_zendesk import jobs, tickets
 from greenroom_zendesk.kinds import AUDITS, COMMENTS, TICKETS
 from greenroom_zendesk.ticket_params import CommentParams, TicketCreate, TicketUpdate
-from greenroom_zendesk.ticket_rules import DONE, STATUS_IDS
+from greenroom_zendesk.ticket_rules import DONE, STATUS_IDS, person
 from greenroom_zendesk.ticket_writes import Written, create_ticket, draft, update_ticket, write
 from greenroom_zendesk.values import Id, Moment, Params
 from greenroom_zendesk.wire.context import Context
@@ -37,7 +37,9 @@ class _Merge(Params):
 def _import(tx: Transaction, params: _Import, actor: Record) -> Record:
     """An import keeps its own times and runs no trigger."""
     first, later = next(iter(params.comments or ()), None), (params.comments or [])[1:]
-    opening = params.model_copy(update={"comment": first or params.comment})
+    requester = person(tx, "requester", params.requester_id, params.requester) or actor
+    submitter = person(tx, "submitter", params.submitter_id, params.submitter) or requester
+    opening = params.model_copy(update={"comment": first or params.comment, "submitter_id": submitter["id"]})
     ticket = _dated(
         tx, create_ticket(tx, opening, actor, quiet=True), (first and first.created_at) or params.created_at
     )

@@ -1,7 +1,7 @@
 """The Zendesk twin, as the relay and the runner see it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from greenroom_core.effects import Effect
 from greenroom_core.outbox import Timer
@@ -15,6 +15,9 @@ from greenroom_zendesk.account import ADMIN_EMAIL, SUPPORT_ADDRESS
 from greenroom_zendesk.kinds import KINDS, SERVICE
 from greenroom_zendesk.ticket_writes import close_ticket
 from greenroom_zendesk.wire import auth, decode, dispatch
+
+if TYPE_CHECKING:
+    from greenroom_core.fidelity import Fidelity
 
 
 class ZendeskTwin(ApiTwin):
@@ -80,3 +83,8 @@ class ZendeskTwin(ApiTwin):
 
     def retry_after(self, webhook: Webhook, outcome: Outcome) -> float | None:
         return webhooks.retry_after(webhook, outcome)
+
+    def fidelity(self) -> "Fidelity":
+        from greenroom_zendesk.fidelity import ZendeskFidelity
+
+        return ZendeskFidelity()

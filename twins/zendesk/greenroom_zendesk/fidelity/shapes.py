@@ -1,0 +1,66 @@
+"""What a recorded call of Zendesk's shows, whatever JSON it holds."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from greenroom_core.clock import from_iso
+from greenroom_core.fidelity import CURSOR, Recorded
+
+_TICKET_ID = re.compile(r"(^|\.)(ticket_id|via_followup_source_id|followup_ids|(ticket|request)s?\.id)$")
+_TICKET_PATHS = ("path.tickets", "path.deleted_tickets", "path.requests")
+_ID = re.compile(r"(^|[._])(ids?|recipients|created_by|updated_by)$|^path\.|events\.(previous_)?value$")
+_TOKEN = re.compile(r"(^|\.)(token|uploads)$")
+_NAMED_ID = re.compile(r"V3-[0-9a-f]{32}|[0-9a-f]{32}|01[0-9A-Z]{24}")
+_SMALLEST_ID = 1000
+
+
+def id_kind(field: str, value: str | int) -> str | None:
+    """Tickets count from 1 and every other id is far larger, so the two never collide and one kind serves both."""
+    text = str(value)
+    if field.endswith(("cursor", "page.after", "page.before")):
+        return CURSOR
+    if _TOKEN.search(field):
+        return "token" if text.isalnum() else None
+    if not _ID.search(field) or field.endswith(("external_id", "external_ids", "locale_id", "revision_id")):
+        return None
+    if _NAMED_ID.fullmatch(text):
+        return "id"
+    small = _TICKET_ID.search(field) or field in (*_TICKET_PATHS, "ids", "job_status.results.id")
+    return "id" if re.fullmatch("[0-9]{1,19}", text) and (small or int(text) >= _SMALLEST_ID) else None
+
+
+def objects(value: Any) -> Iterator[dict[str, Any]]:
+    """Every object within a value."""
+    if isinstance(value, dict):
+        yield value
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from objects(item)
+
+
+def records(body: Any) -> list[Any]:
+    """What an answer holds under its keys: the one record, or those of a list or of a job's results."""
+    found: list[Any] = []
+    for key, value in body.items() if isinstance(body, dict) else ():
+        if key == "job_status" and isinstance(value, dict):
+            found += records({"results": value.get("results")})
+        elif key not in ("meta", "links", "count") and isinstance(value, dict | list):
+            found += value if isinstance(value, list) else [value]
+    return found
+
+
+def times(body: Any, *names: str) -> list[float]:
+    found = []
+    for each in objects(body):
+        for name in names:
+            with suppress(ValueError, OverflowError):
+                text = re.sub(r"^Completed at (\S+) (\S+) \+0000$", r"\1T\2Z", str(each.get(name)))
+                found.append(from_iso(text))
+    return found
+
+
+def cuts(call: Recorded) -> dict[str, int]:
+    """The true length of each list that the recording cut short, by its dotted path."""
+    cut = call.raw.get("cut")
+    return {name: n for name, n in cut.items() if type(n) is int and n <= 10_000} if isinstance(cut, dict) else {}
