@@ -174,6 +174,7 @@ def test_audits_list_each_write(desk):
     first, second = desk.zenpy.tickets.audits(id)
     assert [event["type"] for event in first.events][:2] == ["Comment", "Create"]
     assert {event["field_name"]: (event["previous_value"], event["value"]) for event in second.events} == {
+        "custom_status_id": ("20000000000201", "20000000000202"),
         "status": ("new", "open"),
         "assignee_id": (None, str(MARIA)),
         "group_id": (None, str(BILLING)),

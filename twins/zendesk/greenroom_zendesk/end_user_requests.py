@@ -19,7 +19,7 @@ from greenroom_zendesk.wire.routes import route
 _LISTING = (*PAGING, *SORTING, "include")
 _SHOWN = (
     *("id", "status", "priority", "type", "subject", "description", "organization_id", "via", "requester_id"),
-    *("collaborator_ids", "email_cc_ids", "is_public", "due_at", "created_at", "updated_at", "recipient"),
+    *("collaborator_ids", "email_cc_ids", "is_public", "due_at", "created_at", "updated_at"),
     *("assignee_id", "ticket_form_id", "custom_status_id"),
 )
 
@@ -70,14 +70,18 @@ def _solvable(ctx: Context, ticket: Record) -> bool:
 def _request(ctx: Context, ticket: Record) -> Record:
     whole = ctx.show(TICKETS, ticket)
     fields = [field for field in whole["custom_fields"] if _portal(ctx, field["id"], "visible_in_portal")]
-    return {name: whole[name] for name in _SHOWN} | {
-        "url": ctx.link(f"requests/{ticket['id']}"),
-        "status": "open" if ticket["status"] == "hold" else ticket["status"],
-        "can_be_solved_by_me": _solvable(ctx, ticket),
-        "followup_source_id": ticket["via"]["source"]["from"].get("ticket_id"),
-        "custom_fields": fields,
-        "fields": fields,
-    }
+    maybe = {"recipient": ticket["recipient"], "followup_source_id": ticket["via"]["source"]["from"].get("ticket_id")}
+    return (
+        {name: whole[name] for name in _SHOWN}
+        | {name: value for name, value in maybe.items() if value}
+        | {
+            "url": ctx.link(f"requests/{ticket['id']}"),
+            "status": "open" if ticket["status"] == "hold" else ticket["status"],
+            "can_be_solved_by_me": _solvable(ctx, ticket),
+            "custom_fields": fields,
+            "fields": fields,
+        }
+    )
 
 
 def _reachable(ctx: Context, id: str, shared: str = "shared_tickets") -> Record:
@@ -118,7 +122,7 @@ def create(ctx: Context) -> Response:
 def update(ctx: Context, id: str) -> Record:
     """`solved` counts only on a ticket that has an assignee. Elsewhere the call succeeds and the status stays."""
     ticket = _reachable(ctx, id, "shared_comments")
-    params = ctx.wrapped("request", _Update, {name: (ticket[name],) for name in _SHOWN})
+    params = ctx.wrapped("request", _Update, {name: (ticket[name],) for name in (*_SHOWN, "recipient")})
     if params.comment is None and not params.solved:
         raise described(406, "CommentRequired", "A comment is required to update your request.")
     status = {"status": "solved"} if params.solved and _solvable(ctx, ticket) else {}

@@ -93,5 +93,5 @@ def _suspend(tx: Transaction, letter: Letter, cause: str) -> str:
     known, now = find_user(tx, "email", letter.sender) or {}, to_iso(tx.now)
     author = {"id": known.get("id"), "name": letter.name or letter.sender, "email": letter.sender}
     held = {"id": new_id(tx), "author": author, "subject": letter.subject, "content": letter.text, "cause": cause}
-    held |= {"ticket_id": None, "recipient": SUPPORT_ADDRESS, "brand_id": BRAND_ID, "via": people.by_mail(author)}
+    held |= {"recipient": SUPPORT_ADDRESS, "brand_id": BRAND_ID, "via": people.by_mail(author)}
     return SUSPENDED.ref(tx.create(SUSPENDED, held | {"created_at": now, "updated_at": now})["id"])
