@@ -3,6 +3,7 @@
 from itertools import islice
 from typing import Annotated, Any
 
+import orjson
 from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
 
 from greenroom_core.errors import did_you_mean, nearest
@@ -92,7 +93,7 @@ def _has_claims(sent: Any) -> bool:
 
 def _decode(body: bytes | None) -> Any:
     if body is None or len(body) > MAX_BYTES:
-        raise Malformed("", f"The body is larger than the limit of {MAX_BYTES:,} bytes.", 413)
+        raise Malformed(_bulk_of(body), f"The body is larger than the limit of {MAX_BYTES:,} bytes.", 413)
     try:
         sent = decode_json(body)
     except ValueError as error:
@@ -100,6 +101,20 @@ def _decode(body: bytes | None) -> Any:
     if isinstance(sent, list) and len(sent) > MAX_BATCH:
         raise Malformed("", f"A list holds at most {MAX_BATCH:,} checkpoints.", 413)
     return sent
+
+
+def _bulk_of(body: bytes | None) -> str:
+    """The one field that makes up most of an oversized body, if there is one."""
+    try:
+        sent = decode_json(body or b"")
+    except ValueError:
+        return ""
+    items = enumerate(sent[:MAX_BATCH]) if isinstance(sent, list) else [(None, sent)]
+    for index, item in items:
+        for name in Checkpoint.model_fields if isinstance(item, dict) else ():
+            if len(orjson.dumps(item.get(name))) > MAX_BYTES // 2:
+                return name if index is None else f"[{index}].{name}"
+    return ""
 
 
 def _validate(tenant: Tenant, item: Any, prefix: str) -> Checkpoint:

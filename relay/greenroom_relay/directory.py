@@ -1,5 +1,6 @@
 """Which world and service a credential opens."""
 
+import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -17,12 +18,13 @@ class Directory:
     """The `default` world gets the mail with no login, and the calls with a credential that no world minted.
 
     Unless the directory is `shared`, it is the first world added, and records those calls as refused.
-    While a shared one is not `serving`, every caller is told to try again.
+    A shared one keeps calls waiting until it is `loaded`, and has them try again while it is not `serving`.
     """
 
     def __init__(self, apis: Mapping[str, ApiTwin] | None = None, *, shared: bool = False) -> None:
         self.apis = dict(apis or {})
         self.shared = shared
+        self.loaded = asyncio.Event()
         self.serving = not shared
         self.default: Tenant | None = None
         self.credentials: dict[str, Door] = {}

@@ -30,6 +30,11 @@ class HttpListener:
     async def __call__(self, incoming: web.BaseRequest) -> web.StreamResponse:
         if self._hosts is not None and (refusal := self._hosts.refusal(incoming)):
             return _to_wire(_error(403, refusal))
+        if self._directory.shared:
+            await self._directory.loaded.wait()
+        return await self._serve(incoming)
+
+    async def _serve(self, incoming: web.BaseRequest) -> web.StreamResponse:
         request = _head(incoming)
         try:
             if (door := self._socket_door(incoming)) is not None:

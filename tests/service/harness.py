@@ -1,6 +1,7 @@
 """`greenroom serve` as a real process, and clients for its listeners."""
 
 import json
+import os
 import queue
 import signal
 import smtplib
@@ -68,6 +69,8 @@ class Service:
     def __init__(self, home, *flags, database_url=None, command=GREENROOM, **env):
         self.home = home
         self.environment = environment(GREENROOM_HOME=str(home), GREENROOM_DATABASE_URL=database_url or "", **env)
+        # The tests start the service often, and much of a start would go to compiling it.
+        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         arguments = [*command, "serve", "--json", *FREE_PORTS, *map(str, flags)]
         self.process = subprocess.Popen(arguments, env=self.environment, stdout=subprocess.PIPE, stderr=self._log)
@@ -80,8 +83,7 @@ class Service:
 
     @property
     def log(self):
-        self._log.seek(0)
-        return self._log.read().decode()
+        return os.pread(self._log.fileno(), os.fstat(self._log.fileno()).st_size, 0).decode(errors="replace")
 
     def api(self, method, path, body=NO_BODY, headers=None):
         sent = None if body is NO_BODY else body if isinstance(body, bytes) else json.dumps(body)

@@ -164,6 +164,7 @@ def limits(runs: Sequence[JudgedRun], scenarios: int) -> list[str]:
             "The app ran elsewhere, so its use of the CPU was not seen: time in which it was busy without calling "
             "a twin counted as quiet."
         )
+        found.append("A call made while the service was stopped, or had lost its store, is not in the trace.")
     return [*found, "This receipt is not signed. Verifying it proves that it is consistent, not who made it."]
 
 

@@ -59,6 +59,7 @@ def inherited(environment: Mapping[str, str]) -> dict[str, str]:
     """An environment, less each variable that holds a vendor's real credential, with loopback kept from any proxy."""
     real = Scrubber(twin.secret_pattern for twin in _apis() if twin.secret_pattern)
     kept = {name: value for name, value in environment.items() if not real.finds(value)}
+    kept.pop("GREENROOM_TOKEN", None)  # the control API's, which is never the app's to have
     if any(name.lower() in _PROXIES for name in kept):
         for name in ("no_proxy", "NO_PROXY"):
             listed = kept.get(name) or kept.get(name.swapcase())

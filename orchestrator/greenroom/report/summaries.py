@@ -119,6 +119,8 @@ def _step(data: Data) -> str:
     match data["event"]:
         case "scenario":
             return f'scenario "{data["name"]}"'
+        case "plan":
+            return f"{count(data['steps'], 'step')} to play"
         case "begin":
             return _join(f"step {data['step']}: {data['do']}", _fields(data.get("fields")))
         case "act":

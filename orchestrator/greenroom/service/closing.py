@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import Sequence
 from importlib.metadata import version
 
+from greenroom.errors import InputError
 from greenroom.judge import Judgement, judge
 from greenroom.judge.receipt import Receipt, build_receipt, judged_run, receipt_id
 from greenroom.receipts.folder import ReceiptFolder
+from greenroom.service.errors import Refused
 from greenroom.store import Home, Store
 from greenroom.telemetry.export import Exporter
 from greenroom.telemetry.logs import log_run
@@ -20,7 +22,13 @@ async def close_run(store: Store, home: Home, run: str, entries: Sequence[Entry]
     stored = await store.run(run)
     if stored is not None and stored.receipt is None:
         judgement = await asyncio.to_thread(judge, entries)
-        receipt = await asyncio.to_thread(_write_receipt, home, run, entries, judgement)
+        try:
+            receipt = await asyncio.to_thread(_write_receipt, home, run, entries, judgement)
+        except InputError as error:
+            cause = getattr(error.__cause__, "strerror", "something else is in its place")
+            raise Refused(
+                503, f"The receipt cannot be written in {home.receipts}: {cause}. Mend that, and finish again."
+            ) from error
         await store.set_cases(run, judgement.keys)
         await store.set_verdict(run, judgement.verdict)
         await store.add_receipt(receipt)

@@ -10,7 +10,7 @@ from greenroom_relay.guards import Hosts, is_loopback, split_authority
 
 LONGEST_URL = 2000
 # Only what every parser reads alike: no login, fragment, backslash, space or letter beyond ASCII.
-_PLAIN_URL = re.compile(r"https?://(?P<authority>[^/?]*)([/?][!\"$-\[\]-~]*)?")
+_PLAIN_URL = re.compile(r"https?://(?P<authority>(\[[^/?\]]*\]|[^/?:]*)(:[0-9]+)?)([/?][!\"$-\[\]-~]*)?")
 
 
 class Reach:

@@ -82,6 +82,7 @@ class ServedRun:
 
     async def end(self, checks: object) -> None:
         """Watch the app to the end, and store the last entry. Raises InputError first if a check has a mistake."""
+        self._require_available()
         if not self.script.ended:
             planned = await asyncio.to_thread(plan_checks, checks, self._setting(self.script.planned))
             self._require_available()

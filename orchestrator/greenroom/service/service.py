@@ -45,6 +45,7 @@ class Service:
         self.default.choose(self.worlds)
         default = await self.default.ensure(self.worlds, self._directory)
         self._directory.serving = True
+        self._directory.loaded.set()
         self._tasks.append(asyncio.create_task(self._keep()))
         return default
 

@@ -84,8 +84,8 @@ class Worlds:
         """Serve a run of this instance's from its stored trace. One that had ended gets its receipt."""
         served = await self._serve(id, setup, await self._store.trace(id))
         if served.script.ended:
-            async with served.turn():
-                await self._close(served)
+            with suppress(Refused):  # the next `finish` says why
+                await self.finish(served, None)
 
     async def finish(self, served: ServedRun, checks: object) -> None:
         async with served.turn():
@@ -100,8 +100,9 @@ class Worlds:
         served.suspend()
         served.ledger.fail()
         try:
-            await self.cases.forget(served.id)
-            await self._store.delete_run(served.id)
+            async with served.lock:
+                await self.cases.forget(served.id)
+                await self._store.delete_run(served.id)
         except BaseException:
             served.deleted = False
             self._doubt(served.id)

@@ -104,6 +104,12 @@ class TraceEntry(Answer):
     data: Json
 
 
+class Event(Answer):
+    id: str | None = Field(None, description="The entry's `seq`.")
+    event: Literal["message", "end"] = "message"
+    data: str = Field(description="The entry, as JSON.")
+
+
 class Message(Answer):
     id: str
     seq: int

@@ -1,17 +1,18 @@
 """A run's entries as server-sent events. They are read from the store, so none is shown that could yet be lost."""
 
 import asyncio
+import re
 import time
 from contextlib import suppress
 
 import orjson
 from aiohttp import web
 
-from greenroom.queries import parse_query
 from greenroom.receipts.lines import to_line
+from greenroom.service.api.models import Event
 from greenroom.service.api.table import Ask, Routes
 from greenroom.service.service import Service
-from greenroom.store import Query, Row, StoreError
+from greenroom.store import Query, QueryError, Row, StoreError
 
 routes = Routes()
 
@@ -21,27 +22,29 @@ _POLL = 1.0
 """For a run that another service holds, and while the store is away."""
 
 
-@routes.add("GET /api/runs/{id}/stream", str, query=("after",), media=EVENTS)
+@routes.add("GET /api/runs/{id}/stream", Event, query=("after",), media=EVENTS)
 async def stream_run(ask: Ask) -> web.StreamResponse:
     """Follow a run's entries as they are stored, from beyond the `seq` in `Last-Event-ID` or `after`.
 
     Each event's `id` is its `seq`. An event of the type `end` says that the run is finished or deleted.
     """
-    after = parse_query({"after_seq": ask.request.headers.get("Last-Event-ID") or ask.query.get("after", "-1")})
+    after = ask.request.headers.get("Last-Event-ID") or ask.query.get("after", "-1")
+    if not re.fullmatch(r"-1|[0-9]{1,9}", after):
+        raise QueryError("after", "`after` and Last-Event-ID take the `seq` of the last entry that you have.")
     run = (await ask.service.stored(ask.run)).id
     response = web.StreamResponse(headers={"Content-Type": EVENTS, "X-Accel-Buffering": "no"})
     await response.prepare(ask.request)
     with suppress(ConnectionError):
-        await _Stream(ask.service, run, after.after_seq, response).follow()
+        await _Stream(ask.service, run, int(after), response).follow()
     return response
 
 
 class _Stream:
-    def __init__(self, service: Service, run: str, after: int | None, response: web.StreamResponse) -> None:
+    def __init__(self, service: Service, run: str, after: int, response: web.StreamResponse) -> None:
         self._service = service
         self._worlds = service.worlds
         self._run = run
-        self._last = -1 if after is None else after
+        self._last = after
         self._response = response
 
     async def follow(self) -> None:
