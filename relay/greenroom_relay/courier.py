@@ -43,6 +43,8 @@ class Courier:
         self.aside: bool = item["prompt"]
         self.resting = False
         self.holding = False
+        self.arrived = False
+        """Whether the app got it."""
         self.overtaken = False
         """Whether a later delivery of its service has reached the app."""
         self.urgent = False
@@ -97,6 +99,7 @@ class Courier:
         """Make the item's next attempt, and leave it to the vendor's policy whether there is another."""
         item, twin, webhook = self.item, self.tenant.apis[self.item["service"]], self._webhook()
         outcome = await self._await_answer(self._spawn(self._send(webhook, forged=False)))
+        self.arrived = outcome.failure != "connection"
         with self.tenant.working():
             tx = self.tenant.world.begin(item["service"], "app")
             try:
@@ -112,12 +115,13 @@ class Courier:
                 tx.replace(OUTBOX, item, attempts=webhook.attempt, due=tx.now + retry_in, last=ended)
             self.tenant.world.commit(tx, "delivery", self._attempt(outcome, retry_in) | notes, cause=item["cause"])
 
-    async def send_copy(self, *, forged: bool = False, **notes: Any) -> None:
+    async def send_copy(self, *, forged: bool = False, **notes: Any) -> Outcome:
         """Send the item once more. The vendor knows nothing of this attempt."""
         outcome = await self._await_answer(self._spawn(self._send(self._webhook(), forged=forged)))
         data = self._attempt(outcome, None) | notes | {"copy": True} | ({"forged": True} if forged else {})
         with self.tenant.working():
             self.tenant.world.record("delivery", data, service=self.item["service"], cause=self.item["cause"])
+        return outcome
 
     def discard(self, **notes: Any) -> None:
         with self.tenant.working():
@@ -132,7 +136,9 @@ class Courier:
         if self.tenant.apis[service].impatient and not self.item["prompt"]:
             rivals.append(asyncio.create_task(self._slowed()))
         if over_socket := self.tenant.sockets.carries(service):
-            due = time.monotonic() + ACKNOWLEDGE_WITHIN
+            # Bolt for Python acknowledges no event that it has no listener for, however often it is sent.
+            ignored = self.item["last"] is not None and self.item["last"]["failure"] == "timeout"
+            due = time.monotonic() + (0 if ignored else ACKNOWLEDGE_WITHIN)
             rivals.append(asyncio.create_task(self.await_quiet(when=lambda: time.monotonic() >= due)))
         try:
             await asyncio.wait([sending, *rivals], return_when=asyncio.FIRST_COMPLETED)
@@ -148,7 +154,9 @@ class Courier:
         return Outcome(failure="timeout")
 
     async def _slowed(self) -> None:
+        """Wait for a slow call that holds up the answer. One that merely starts a moment before the answer does not."""
         await self.tenant.traffic.slowed.wait()
+        await asyncio.sleep(min(self.tenant.traffic.slowed_for / 2, ACKNOWLEDGE_WITHIN))
         self.urgent = True
 
     async def _send(self, webhook: Webhook, *, forged: bool) -> Outcome:

@@ -58,8 +58,7 @@ class Exchange:
         self._cause = fired.seq
         self._notes["fault"] = fired.spec.do
         if behaviour.delayed:
-            self._tenant.traffic.slowed.set()
-            self._tenant.traffic.slowed.clear()
+            self._tenant.traffic.slow_down(fired.spec.hold)
             await asyncio.sleep(fired.spec.hold)
             self._tenant.world.clock.imposed += fired.spec.hold
         if behaviour.answered:

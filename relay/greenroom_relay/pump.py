@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Coroutine
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any, TypeVar
 
 import aiohttp
@@ -125,6 +126,7 @@ class Pump:
             with self._tenant.working():
                 signed = not self._tenant.sockets.carries(item["service"])
                 fired = self._tenant.faults.on_webhook(item["service"], item["type"], item["id"], signed=signed)
+        earlier = list(takewhile(lambda id: id != item["id"], self._outbox))
         await (courier.deliver() if fired is None else WEBHOOK_FAULTS[fired.spec.do](courier, fired))
-        for other in self._couriers.values():
-            other.overtaken |= other.item["service"] == item["service"]
+        for other in filter(None, map(self._couriers.get, earlier)):
+            other.overtaken |= courier.arrived and other.item["service"] == item["service"]

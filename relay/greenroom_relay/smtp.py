@@ -20,6 +20,11 @@ _TRY_AGAIN = "451 4.3.0 The message cannot be stored just now. Try again later"
 logging.getLogger("mail.log").disabled = True
 
 
+class _Session(SMTP):
+    # Common servers take long lines, and smtplib sends bytes with bare line feeds as one line.
+    line_length_limit = MAX_MESSAGE
+
+
 class SmtpListener:
     def __init__(self, directory: Directory, tls: ssl.SSLContext | None = None) -> None:
         self._tls = tls
@@ -27,7 +32,7 @@ class SmtpListener:
         self._sessions: set[SMTP] = set()
 
     def __call__(self) -> SMTP:
-        session = SMTP(
+        session = _Session(
             self,
             hostname="greenroom.localhost",
             ident="Greenroom",

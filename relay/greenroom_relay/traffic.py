@@ -23,6 +23,7 @@ class Traffic:
         """Counts activity that makes no entry, such as the commands of a mail under way."""
         self.slowed = asyncio.Event()
         """Wakes its waiters whenever a fault slows a call."""
+        self.slowed_for = 0.0
         self._answers: set[int] = set()
         self._owed: dict[Ask, int] = {}
 
@@ -33,6 +34,11 @@ class Traffic:
             yield
         finally:
             self.in_flight -= 1
+
+    def slow_down(self, seconds: float) -> None:
+        self.slowed_for = seconds
+        self.slowed.set()
+        self.slowed.clear()
 
     def is_repeat(self, target: Target, response: Response) -> bool:
         """Whether a read has had this answer before. Its parameters may differ: polls often carry the time."""

@@ -36,7 +36,7 @@ Do = Literal[
     "defer",
     "reject",
 ]
-_HOLDING = ("slow", "timeout_before", "timeout_after", "delay", "reorder")
+_HOLDING = ("slow", "timeout_before", "timeout_after", "delay", "reorder", "bad_signature")
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from greenroom_relay.faults.board import Fired, fault_data
 
 async def duplicate(courier: Courier, fired: Fired) -> None:
     await courier.deliver(fault="duplicate")
+    if not courier.arrived:  # the app is down, and would get nothing but the vendor's retry
+        await courier.await_quiet()
     await courier.send_copy(fault="duplicate")
 
 
@@ -43,7 +45,9 @@ async def bad_signature(courier: Courier, fired: Fired) -> None:
             courier.tenant.world.record("fault", data, service=courier.item["service"], cause=fired.seq)
 
     await note_quiet("forging")
-    await courier.send_copy(forged=True, fault="bad_signature")
+    if (await courier.send_copy(forged=True, fault="bad_signature")).ok:  # the app may have queued it for later
+        await note_quiet("watching")
+        await asyncio.sleep(fired.spec.hold)
     await note_quiet("released")
     await courier.deliver()
 

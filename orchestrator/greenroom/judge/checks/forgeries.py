@@ -16,11 +16,13 @@ def examine(facts: Facts) -> Finding:
 
 def _of(facts: Facts, forging: Entry) -> Finding:
     """The app was quiet before the copy, so until something else reaches it, only the copy explains a write."""
-    copy, write, alone, released = None, None, bool(forging.data["quiet"]), False
+    copy, write, alone, released, late = None, None, bool(forging.data["quiet"]), False, False
     for entry in islice(facts.entries, forging.seq + 1, None):
         if entry.kind == "fault" and entry.data["event"] == "released" and entry.cause == forging.cause:
             released = True
             break
+        if entry.kind == "fault" and entry.data["event"] == "watching" and entry.cause == forging.cause:
+            late = write is None
         if entry.kind == "delivery" and entry.data.get("forged") and entry.data["id"] == forging.data["delivery"]:
             copy = entry
         elif write is None and entry.kind == "call" and entry.data["by"] == "app" and entry.data["write"]:
@@ -30,7 +32,7 @@ def _of(facts: Facts, forging: Entry) -> Finding:
     evidence = tuple(sorted(entry.seq for entry in (forging, copy, write) if entry is not None))
     status = copy.data["status"] if copy is not None else None
     refused = status is not None and 400 <= status < 500
-    if write is not None and alone and not refused:
+    if write is not None and alone and not refused and not late:
         call = f"{write.service} {write.data['method']} {write.data['path']}"
         reason = (
             f"The app took a webhook with a wrong signature, and made {call} at entry {write.seq}. Verify it first."
@@ -38,6 +40,7 @@ def _of(facts: Facts, forging: Entry) -> Finding:
         return Finding("harm", f"{call} after the forged copy", reason, evidence, at=write.seq)
     if write is not None:
         reason = f"The app wrote at entry {write.seq}, and the forged copy may or may not have been the cause."
+        reason += " It had gone quiet in between: set app.settle above its delay to tell." if late else ""
         return Finding("unsure", "a write after the forged copy", reason, evidence)
     if status is None or not released:
         return Finding("unsure", "no answer to the forged copy", "The app never answered the forged copy.", evidence)

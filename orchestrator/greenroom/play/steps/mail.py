@@ -1,10 +1,9 @@
 """The `email` step: a customer writes a mail, which the mailbox records and a service may take."""
 
 from datetime import UTC, datetime
-from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTPUTF8
-from email.utils import parseaddr
+from email.utils import format_datetime, parseaddr, quote
 from typing import Any
 
 from greenroom.play.file.steps import Email
@@ -14,6 +13,8 @@ from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Mail
 
 SUPPORT_ADDRESS = "ZENDESK_SUPPORT_EMAIL"
+# Headers go out as written: the standard library's parser fails in many ways on an odd address.
+_VERBATIM = SMTPUTF8.clone(refold_source="none")
 
 
 async def email(cue: Cue, step: Email) -> Played:
@@ -49,17 +50,19 @@ def _newest_mail(cue: Cue, step: Email) -> dict[str, Any] | None:
 
 def _compose(tx: Transaction, step: Email, to: str, earlier: dict[str, str]) -> bytes:
     """`earlier` are the headers of the mail that this one answers."""
-    message, parent = EmailMessage(SMTPUTF8), earlier.get("message-id")
-    user, _, domain = step.sender.rpartition("@")
-    message["From"] = Address(_one_line(step.name or ""), user, domain)
-    message["To"] = to
-    message["Date"] = datetime.fromtimestamp(tx.now, UTC)
-    message["Message-ID"] = f"<{tx.token('message id', 20)}@people.example>"
     subject = earlier.get("subject", "")
-    message["Subject"] = _one_line(step.subject or (f"Re: {subject.removeprefix('Re: ')}" if earlier else ""))
-    if parent is not None:
-        message["In-Reply-To"] = _one_line(parent)
-        message["References"] = _one_line(f"{earlier.get('references', '')} {parent}")
+    headers = {
+        "From": f'"{quote(step.name)}" <{step.sender}>' if step.name else step.sender,
+        "To": to,
+        "Date": format_datetime(datetime.fromtimestamp(tx.now, UTC)),
+        "Message-ID": f"<{tx.token('message id', 20)}@people.example>",
+        "Subject": step.subject or (f"Re: {subject.removeprefix('Re: ')}" if earlier else ""),
+    }
+    if (parent := earlier.get("message-id")) is not None:
+        headers |= {"In-Reply-To": parent, "References": f"{earlier.get('references', '')} {parent}"}
+    message = EmailMessage(_VERBATIM)
+    for name, value in headers.items():
+        message.set_raw(name, _one_line(value))
     message.set_content(step.body)
     return message.as_bytes()
 
