@@ -163,11 +163,13 @@ def test_a_webhook_waits_for_an_app_that_is_away(service, app):
 
 def test_a_fault_on_a_webhook_plays_out_between_requests(service, app):
     world = service.open(webhooks={"stripe": f"{app.url}/stripe"}, **PACE)
-    world.play({"fault": {"when": "webhook stripe *", "do": "bad_signature"}})
+    world.play({"fault": {"when": "webhook stripe *", "do": "bad_signature", "hold": "200ms"}})
     world.stripe("POST", "/v1/customers")
     assert app.take() == app.take()
     notes = [entry["data"] for entry in world.trace(kind="fault") if "quiet" in entry["data"]]
-    assert [(note["event"], note["quiet"]) for note in notes] == [("forging", True), ("released", True)]
+    assert [(note["event"], note["quiet"]) for note in notes] == [
+        (event, True) for event in ("forging", "watching", "released")
+    ]
 
 
 def test_deleting_a_run_ends_the_steps_in_it(service, app):

@@ -38,17 +38,17 @@ async def bad_signature(courier: Courier, fired: Fired) -> None:
     """A forged copy comes first, with quiet on both sides of it, so that nothing else explains a write in between."""
 
     async def note_quiet(event: str) -> None:
-        with courier.hold():
-            quiet = await courier.await_quiet()
+        quiet = await courier.await_quiet()
         data = fault_data(event, fired.number, fired.spec) | {"delivery": courier.item["id"], "quiet": quiet}
         with courier.tenant.working():
             courier.tenant.world.record("fault", data, service=courier.item["service"], cause=fired.seq)
 
-    await note_quiet("forging")
-    if (await courier.send_copy(forged=True, fault="bad_signature")).ok:  # the app may have queued it for later
-        await note_quiet("watching")
-        await asyncio.sleep(fired.spec.hold)
-    await note_quiet("released")
+    with courier.hold():
+        await note_quiet("forging")
+        if (await courier.send_copy(forged=True, fault="bad_signature")).ok:  # the app may have queued it for later
+            await note_quiet("watching")
+            await asyncio.sleep(fired.spec.hold)
+        await note_quiet("released")
     await courier.deliver()
 
 
