@@ -1,5 +1,6 @@
 import pytest
 
+from greenroom.errors import InputError
 from greenroom.fidelity.expectations import holds
 from greenroom.fidelity.probes import load_probes
 from greenroom.fidelity.recording import read_recording
@@ -169,3 +170,10 @@ def test_misuse_is_status_2(tmp_path, arguments, message):
     result = greenroom(tmp_path, "fidelity", *arguments)
     assert (result.status, result.out) == (2, "")
     assert message in result.err
+
+
+def test_a_setup_with_one_name_in_two_files_is_refused(tmp_path):
+    folder = supply(tmp_path, probe("p", {"use": "ana"}), setups={"ana": [CREATE]})
+    (folder / "probes" / "more.yaml").write_text("setups: {ana: [{get: /v1/customers}]}")
+    with pytest.raises(InputError, match=r"more\.yaml: all\.yaml also has a setup 'ana'"):
+        load_probes(stripe_with(folder).fidelity())

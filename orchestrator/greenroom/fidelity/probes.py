@@ -109,7 +109,7 @@ class ProbeFile(Model):
 def load_probes(vendor: Fidelity) -> list[Probe]:
     """Every probe, with its setups written out and its file's headers on each request."""
     files = {path: read_yaml(path, ProbeFile) for path in sorted((vendor.folder / "probes").glob("*.yaml"))}
-    setups = {name: steps for file in files.values() for name, steps in file.setups.items()}
+    setups = _setups(files)
     probes: dict[str, Probe] = {}
     for path, file in files.items():
         for probe in file.probes:
@@ -120,6 +120,17 @@ def load_probes(vendor: Fidelity) -> list[Probe]:
             except ValueError as error:
                 raise _mistake(path, probe, error) from error
     return list(probes.values())
+
+
+def _setups(files: Mapping[Path, ProbeFile]) -> dict[str, list[Step]]:
+    homes: dict[str, Path] = {}
+    for path, file in files.items():
+        for name in file.setups:
+            if (first := homes.setdefault(name, path)) != path:
+                raise InputError(
+                    f"{path}: {first.name} also has a setup {name!r}. All files share them, so rename one."
+                )
+    return {name: files[path].setups[name] for name, path in homes.items()}
 
 
 def _mistake(path: Path, probe: Probe, error: ValueError) -> InputError:
