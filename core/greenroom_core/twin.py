@@ -35,12 +35,14 @@ class Acted:
 
     `saved` is what the step saves, `person` every name of who acted (id, name), `target` the reference of the record
     acted on, and `delivery` the id of the webhook that tells the app, where the person waits for its answer.
+    `set_aside` is why the service took a mail and made nothing of it that the app would notice.
     """
 
     saved: Any = None
     person: tuple[str, ...] = ()
     target: str | None = None
     delivery: str | None = None
+    set_aside: str | None = None
 
 
 Action = Callable[[Transaction, Mapping[str, Any]], Acted]

@@ -53,6 +53,13 @@ async def test_a_mail_that_no_service_takes_proves_nothing(rehearse):
     assert (run.verdict, "No service takes mail" in run.checks[COMPLETES].reason) == ("inconclusive", True)
 
 
+async def test_a_mail_that_zendesk_suspends_proves_nothing(rehearse):
+    seed = {"zendesk": {"users": [{"name": "Sue", "email": "sue@example.com", "suspended": True}]}}
+    steps = [{"http": {"get": "/"}}, {"email": {"from": "sue@example.com", "body": "Hi"}}]
+    run = await rehearse("serve()", seed=seed, steps=steps, checks=[NO_REFUND])
+    assert (run.verdict, "User is suspended" in run.checks[COMPLETES].reason) == ("inconclusive", True)
+
+
 async def test_the_apps_own_mail_to_support_becomes_a_ticket(rehearse):
     source = """
         import smtplib

@@ -29,13 +29,13 @@ def take_mail(tx: Transaction, mail: Mail) -> Acted | None:
         return None
     letter = letters.read(mail)
     if cause := _suspicion(tx, letter):
-        return Acted(person=(letter.sender,) if letter.sender else (), target=_suspend(tx, letter, cause))
+        return _suspend(tx, letter, cause)
     sender = user_at(tx, letter.sender, letter.name)
     if letter.id and (earlier := _ticket_of_message(tx, letter.id)):
         return people.acted(earlier, sender)  # one message, delivered twice
     ticket = _joined(tx, letter, ours)
     if ticket and ticket["comment_count"] >= MOST_COMMENTS and ticket["status"] != "closed":
-        return Acted(person=(letter.sender,), target=_suspend(tx, letter, "The ticket has too many comments"))
+        return _suspend(tx, letter, "The ticket has too many comments")
     subject, extras = letter.subject or None, _extras(tx, letter)
     if ticket is None:
         ticket = people.write_in(tx, sender, subject, letter.text or subject or _NO_TEXT, extras=extras)
@@ -89,9 +89,10 @@ def _key(message_id: str) -> str:
     return hashlib.sha256(message_id.encode()).hexdigest()[:32]
 
 
-def _suspend(tx: Transaction, letter: Letter, cause: str) -> str:
+def _suspend(tx: Transaction, letter: Letter, cause: str) -> Acted:
     known, now = find_user(tx, "email", letter.sender) or {}, to_iso(tx.now)
     author = {"id": known.get("id"), "name": letter.name or letter.sender, "email": letter.sender}
     held = {"id": new_id(tx), "author": author, "subject": letter.subject, "content": letter.text, "cause": cause}
     held |= {"recipient": SUPPORT_ADDRESS, "brand_id": BRAND_ID, "via": people.by_mail(author)}
-    return SUSPENDED.ref(tx.create(SUSPENDED, held | {"created_at": now, "updated_at": now})["id"])
+    target = SUSPENDED.ref(tx.create(SUSPENDED, held | {"created_at": now, "updated_at": now})["id"])
+    return Acted(person=(letter.sender,) if letter.sender else (), target=target, set_aside=cause)

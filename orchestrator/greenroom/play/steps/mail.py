@@ -35,6 +35,8 @@ async def email(cue: Cue, step: Email) -> Played:
         tx = world.begin(service, "person")
         if (acted := twin.take_mail(tx, mail)) is not None:
             cue.commit_act(tx, acted.target)
+            if acted.set_aside is not None:
+                raise Unknown(f"The mail reached no ticket. It was set aside as {acted.target}: {acted.set_aside}.")
             return Played(acted.saved)
     raise Unknown(f"No service takes mail at {to}, so the app cannot learn of it. Write to ${{{SUPPORT_ADDRESS}}}.")
 
