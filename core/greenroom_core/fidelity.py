@@ -19,6 +19,8 @@ CURSOR = "cursor"
 """The kind of an opaque token. It is mapped, but only its type is compared."""
 LINK = "link"
 """The kind of a URL that the vendor hands out. A later call to its path goes to the URL that the twin handed out."""
+CUT = "cut"
+"""The kind under which `needs` names an object that a story made, but that the recording cut from a list."""
 
 
 @dataclass(frozen=True)

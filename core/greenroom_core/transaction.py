@@ -36,7 +36,7 @@ class Transaction:
         self.imposed = imposed
         """`Clock.imposed`. A deadline of seconds goes by this, since a busy machine must not be what misses it."""
         self.lag = lag or {}
-        """The seed's `lag`, in seconds: `search`, and `refund` (how long a pending one takes). Either may be absent."""
+        """The seed's `lag`, in seconds: `search`, and how long a `refund` or a `job` takes. Any may be absent."""
         self.idempotency_key: str | None = None
         self.shown: dict[str, None] = {}
         self._tables = tables

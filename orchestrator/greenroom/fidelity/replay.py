@@ -13,9 +13,14 @@ from greenroom.fidelity.probing import NOT_IMPLEMENTED, Outcome
 from greenroom.fidelity.sandbox import Sandbox, sandbox
 from greenroom.fidelity.subject import Subject
 from greenroom.fidelity.values import brief
-from greenroom_core.fidelity import LINK, Answer, Ask, Fidelity, Id, Recorded, Story
+from greenroom_core.fidelity import CUT, LINK, Answer, Ask, Fidelity, Id, Recorded, Story
 
 _LAST_MOMENT = 4_102_444_800  # the year 2100
+
+_Excuse = tuple[Outcome, str]
+_NEVER_CREATED: _Excuse = ("skipped", "needs an object that the recording never created")
+_CUT: _Excuse = ("skipped", "needs an object that the recording cut from a list")
+_FROM_UNSUPPORTED: _Excuse = ("unsupported", "needs an object from an unsupported call")
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,13 @@ def _judged(call: Recorded, route: str, found: Sequence[Difference], gaps: Gaps)
     return Replayed(call, route, "differ" if found else "agree", differences=differences)
 
 
+def _excuse(result: Replayed) -> _Excuse | None:
+    """Why a later call that needs an object from this one is not judged."""
+    if result.outcome == "skipped":
+        return result.outcome, str(result.reason)
+    return _FROM_UNSUPPORTED if result.outcome == "unsupported" else None
+
+
 class _Player:
     def __init__(self, subject: Subject, story: Story, gaps: Gaps, twin: Sandbox) -> None:
         self._subject = subject
@@ -82,8 +94,8 @@ class _Player:
         self._twin = twin
         self._ids = IdMap(self._vendor, story.ids)
         self._comparer = Comparer(self._vendor, gaps, self._ids)
-        self._origins: dict[Id, Outcome] = {}
-        """What came of the call that first showed each id."""
+        self._origins: dict[Id, _Excuse | None] = {}
+        """For each id, why the call that first showed it was not judged, if it was not."""
 
     async def set_up(self, start: float) -> None:
         for setup in self._story.setup:
@@ -95,7 +107,7 @@ class _Player:
             if self._vendor.error(answer) is None:
                 self._comparer.learn(setup.shown, answer.body)
             for id in self._ids.shown(setup.shown):
-                self._origins.setdefault(id, "unsupported" if answer.status == NOT_IMPLEMENTED else "differ")
+                self._origins.setdefault(id, _FROM_UNSUPPORTED if answer.status == NOT_IMPLEMENTED else None)
         await self._move_to(start)
 
     async def play(self, call: Recorded, moment: float | None) -> Replayed:
@@ -105,7 +117,7 @@ class _Player:
         result = self._set_aside(call, route, named) or await self._judge(call, route, ask)
         # An answer that repeats an id of its request is not where that object came from.
         for id in set(self._ids.shown(call.answer.body)).difference(named):
-            self._origins.setdefault(id, result.outcome)
+            self._origins.setdefault(id, _excuse(result))
         return result
 
     async def _move_to(self, moment: float | None) -> None:
@@ -117,13 +129,11 @@ class _Player:
         if reason := self._vendor.unsupported(call):
             return Replayed(call, route, "unsupported", reason)
         needed = [*self._vendor.needs(call, named), *self._links_to(call)]
-        lacking = {self._origins.get(id, "skipped"): id[1] for id in needed if id not in self._ids}
-        if "skipped" in lacking:
-            reason = "needs an object that the recording never created"
-            return Replayed(call, route, "skipped", reason, lacking["skipped"])
-        if "unsupported" in lacking:
-            reason = "needs an object from an unsupported call"
-            return Replayed(call, route, "unsupported", reason, lacking["unsupported"])
+        absent = (id for id in needed if id not in self._ids)
+        lacking = {self._origins.get(id, _CUT if id[0] == CUT else _NEVER_CREATED): id[1] for id in absent}
+        for excuse in (_CUT, _NEVER_CREATED, _FROM_UNSUPPORTED):
+            if excuse in lacking:
+                return Replayed(call, route, *excuse, lacking[excuse])
         return None
 
     def _links_to(self, call: Recorded) -> list[Id]:

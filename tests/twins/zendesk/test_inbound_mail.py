@@ -100,3 +100,12 @@ def test_no_message_is_too_malformed(pieces, sender):
     acted = world.twins["zendesk"].take_mail(tx, Mail(sender, (SUPPORT,), b"".join(pieces)))
     world.commit(tx, "step", {})
     assert acted.target in dict(world.tables.items())
+
+
+def test_a_mail_lands_on_a_solved_ticket_that_lacks_a_field_required_since(desk):
+    id = desk.open()
+    code = desk.update(id, status="solved").json()["ticket"]["encoded_id"]
+    desk.call("POST", "/ticket_fields", {"ticket_field": {"title": "Reason", "type": "text", "required": True}})
+    ticket = desk.mail(f"From: maria@example.com\r\n\r\nThanks [{code}]".encode()).saved
+    assert (ticket["status"], ticket["comment_count"]) == ("solved", 2)
+    assert desk.update(id, status="solved").status_code == 422

@@ -82,3 +82,12 @@ def test_fields_are_listed_after_the_systems_own(open_desk):
     assert (titles[0], titles[-4:]) == ("Subject", ["Case", "Payout", "Urgent", "Amount"])
     options = desk.zenpy.ticket_fields(id=PAYOUT).custom_field_options
     assert [option.value for option in options] == ["refund", "credit"]
+
+
+def test_a_fields_title_in_the_portal_follows_its_title_unless_it_has_its_own(desk):
+    def renamed(**more):
+        sent = {"ticket_field": {"title": "Age", "type": "text", **more}}
+        url = desk.call("POST", "/ticket_fields", sent).json()["ticket_field"]["url"]
+        return desk.call("PUT", url, {"ticket_field": {"title": "Years"}}).json()["ticket_field"]["title_in_portal"]
+
+    assert (renamed(), renamed(title_in_portal="Your age")) == ("Years", "Your age")

@@ -2,7 +2,7 @@ import pytest
 from zenpy.lib.api_objects import Comment, Ticket, User
 from zenpy.lib.exception import APIException, RecordNotFoundException, TooManyValuesException
 
-from tests.twins.zendesk.desk import ANA, BEN, BILLING, DAY, MARIA
+from tests.twins.zendesk.desk import ANA, BEN, BILLING, DAY, MARIA, Desk
 
 
 def test_a_created_ticket_has_the_defaults_and_reads_back(desk):
@@ -213,3 +213,39 @@ def test_a_deleted_ticket_is_gone_with_its_timer_and_its_id_is_not_reused(desk):
         desk.zenpy.tickets(id=id)
     assert desk.call("GET", f"/tickets/{id}/comments").status_code == 404
     assert desk.open() == id + 1
+
+
+def test_a_custom_status_that_the_status_does_not_imply_is_not_ignored(desk):
+    new = desk.create().json()["ticket"]["custom_status_id"]
+    assert desk.update(1, status="open", custom_status_id=new + 2).status_code == 501
+    assert desk.update(1, status="open", custom_status_id=new).json()["ticket"]["status"] == "open"
+
+
+def test_a_create_in_the_background_is_not_done_in_the_foreground(desk):
+    assert desk.call("POST", "/tickets?async=true", {"ticket": {"description": "Hi"}}).status_code == 501
+
+
+def test_generated_timestamp_is_set_after_the_answer_to_a_create(desk):
+    assert desk.create().json()["ticket"]["generated_timestamp"] == 0
+    assert desk.get("/tickets/1")["ticket"]["generated_timestamp"] > 0
+
+
+def test_an_export_that_would_hold_a_deleted_ticket_says_that_it_does_not_know(desk):
+    desk.create(), desk.create(), desk.call("DELETE", "/tickets/1")
+    desk.world.advance(61)
+    for path in ("/incremental/tickets", "/incremental/tickets/cursor"):
+        assert desk.call("GET", f"{path}?start_time=1").status_code == 501
+        assert [ticket["id"] for ticket in desk.get(path, start_time=1, exclude_deleted="true")["tickets"]] == [2]
+
+
+def test_with_a_lag_a_job_is_queued_then_working_then_completed(serve):
+    desk = Desk(serve(seed={"lag": {"job": "10s"}}))
+    url = desk.call("POST", "/tickets/create_many", {"tickets": [{"description": "Hi"}] * 4}).json()["job_status"][
+        "url"
+    ]
+    polls = []
+    for _ in range(3):
+        job = desk.get(url)["job_status"]
+        polls.append((job["status"], job["progress"], len(job["results"] or ())))
+        desk.world.advance(5)
+    assert polls == [("queued", None, 0), ("working", 2, 0), ("completed", 4, 4)]

@@ -40,9 +40,6 @@ CONTRADICTED = {
     "user.photo: null",
     "user.shared_phone_number: null",
 }
-# No recording shows these: an export gives a deleted ticket the status `deleted`, and a macro's preview, whose schema
-# takes no null, is a whole ticket.
-UNRECORDED = {"ticket.status: enum", "ticket.assignee_id: null", "ticket.group_id: null"}
 
 _played = {}
 
@@ -122,5 +119,5 @@ def test_answers_fit_the_spec_but_where_a_recording_contradicts_it(play):
     for call in map(json.loads, (DATA / "recorded.jsonl").read_text().splitlines()):
         if call["status"] < 300 and (found := table().match(call["method"], call["path"].removesuffix(".json"))):
             recorded |= violations(found[0], call["status"], call["response"])
-    assert ours == CONTRADICTED | UNRECORDED
+    assert ours == CONTRADICTED
     assert CONTRADICTED - recorded == set()

@@ -284,16 +284,15 @@ def exports(desk):
     zenpy = desk.zenpy
     acme = zenpy.organizations.create(z.Organization(name="Acme"))
     for _ in range(3):
-        last = opened(desk)
         desk.world.advance(61)
-    zenpy.tickets.delete(last)
+        opened(desk)
     assert ids(zenpy.tickets.incremental(start_time=1, paginate_by_time=False, per_page=1)) == [1, 2]
     desk.world.advance(61)
     exported = {
         ticket.id: ticket.status
         for ticket in zenpy.tickets.incremental(start_time=1, paginate_by_time=True, per_page=1)
     }
-    assert exported == {1: "new", 2: "new", 3: "deleted"}
+    assert exported == {1: "new", 2: "new", 3: "new"}
     for by_time in (True, False):
         assert ids(zenpy.users.incremental(start_time=1, paginate_by_time=by_time))[:3] == [ANA, BEN, MARIA]
     assert ids(zenpy.organizations.incremental(start_time=1)) == [acme.id]

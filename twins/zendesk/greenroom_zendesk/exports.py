@@ -5,6 +5,7 @@ from functools import partial
 from urllib.parse import urlencode
 
 from greenroom_core.clock import from_iso
+from greenroom_core.errors import Unsupported
 from greenroom_core.records import Kind, Record
 from greenroom_zendesk.kinds import DELETED, ORGANIZATIONS, TICKETS, USERS
 from greenroom_zendesk.wire.context import Context
@@ -50,6 +51,13 @@ def _link(ctx: Context, name: str, value: object) -> str:
     return f"{ctx.request.site.origin}{ctx.request.path}?{urlencode(sorted((kept | {name: str(value)}).items()))}"
 
 
+def _shown(ctx: Context, kind: Kind, page: list[Record]) -> Record:
+    """Zendesk exports deleted tickets too, but neither its spec nor a recording shows in what shape."""
+    if any(record.get("status") == "deleted" for record in page):
+        raise Unsupported(f"a deleted ticket in {ctx.route} (exclude_deleted=true leaves those out)")
+    return ctx.several(kind, page)
+
+
 def _by_time(ctx: Context, kind: Kind) -> Record:
     """A page ends with a whole second, where the next one begins: so the records of that second come twice."""
     start = _start(ctx)
@@ -58,7 +66,7 @@ def _by_time(ctx: Context, kind: Kind) -> Record:
     end = later[-1] if later else start
     page = [record for record in found if _position(record)[0] <= end]
     beside = {"count": len(page), "end_of_stream": len(page) == len(found), "end_time": end if page else None}
-    return ctx.several(kind, page) | beside | {"next_page": _link(ctx, "start_time", end) if page else None}
+    return _shown(ctx, kind, page) | beside | {"next_page": _link(ctx, "start_time", end) if page else None}
 
 
 def _by_cursor(ctx: Context, kind: Kind) -> Record:
@@ -74,7 +82,7 @@ def _by_cursor(ctx: Context, kind: Kind) -> Record:
         "before_cursor": None,
         "before_url": None,
     }
-    return ctx.several(kind, page) | beside | {"end_of_stream": len(page) == len(found)}
+    return _shown(ctx, kind, page) | beside | {"end_of_stream": len(page) == len(found)}
 
 
 for _kind in (TICKETS, USERS, ORGANIZATIONS):

@@ -1,13 +1,14 @@
 """Bulk jobs. The work is done within the call, which answers `queued`; the first poll finds it completed.
 
-So no job waits for a clock that may be pinned, and what it does is the app's own write.
+So no job waits for a clock that may be pinned, and what it does is the app's own write. With the seed's `lag.job`,
+polls find it unfinished for that long.
 """
 
 import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from greenroom_core.clock import to_iso
+from greenroom_core.clock import from_iso, to_iso
 from greenroom_core.ids import HEX
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
@@ -18,6 +19,8 @@ from greenroom_zendesk.wire.paging import PAGING, any_page
 from greenroom_zendesk.wire.routes import route
 
 Row = TypeVar("Row")
+
+_QUEUED: Record = {"status": "queued", "progress": None, "message": None, "results": None}
 
 
 def run(
@@ -39,8 +42,8 @@ def run(
 
     results, now = _results(ctx.tx, rows, work, failure), to_iso(ctx.tx.now)
     job = {"id": "V3-" + ctx.tx.token("job", 32, HEX), "job_type": type, "total": len(rows), "created_at": now}
-    job = ctx.tx.create(JOBS, job | {"results": results})
-    return {"job_status": _shown(ctx, job) | {"status": "queued"} | dict.fromkeys(("progress", "message", "results"))}
+    job = ctx.tx.create(JOBS, job | {"results": results, "takes": ctx.tx.lag.get("job", 0)})
+    return {"job_status": _shown(ctx, job) | _QUEUED}
 
 
 def _results(
@@ -61,10 +64,13 @@ def _results(
 
 
 def _shown(ctx: Context, job: Record) -> Record:
-    message = f"Completed at {job['created_at'].replace('T', ' ').removesuffix('Z')} +0000"
-    shown = {name: job[name] for name in ("id", "job_type", "total", "results")}
-    done = {"progress": job["total"], "status": "completed", "message": message}
-    return shown | done | {"url": ctx.link(f"job_statuses/{job['id']}")}
+    shown = {name: job[name] for name in ("id", "job_type", "total")} | {"url": ctx.link(f"job_statuses/{job['id']}")}
+    began, takes = from_iso(job["created_at"]), job.get("takes")
+    if takes and (share := (ctx.tx.now - began) / takes) < 1:
+        progress = int(job["total"] * share)
+        return shown | _QUEUED | ({"status": "working", "progress": progress} if progress else {})
+    message = f"Completed at {to_iso(began + (takes or 0)).replace('T', ' ').removesuffix('Z')} +0000"
+    return shown | {"status": "completed", "progress": job["total"], "message": message, "results": job["results"]}
 
 
 @route("GET /job_statuses/{id}")

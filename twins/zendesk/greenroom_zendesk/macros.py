@@ -134,4 +134,6 @@ def changes(ctx: Context, id: str) -> Record:
 
 @route("GET /tickets/{id}/macros/{macro}/apply")
 def preview(ctx: Context, id: str, macro_id: str) -> Record:
-    return {"result": {"ticket": ctx.show(TICKETS, _applied(ctx, macro_id, require(ctx.tx, TICKETS, id), filled=True))}}
+    ticket = ctx.show(TICKETS, _applied(ctx, macro_id, require(ctx.tx, TICKETS, id), filled=True))
+    unset = [name for name in ("assignee_id", "group_id") if ticket[name] is None]  # the spec takes no null for them
+    return {"result": {"ticket": {name: value for name, value in ticket.items() if name not in unset}}}

@@ -81,6 +81,8 @@ def _revised(tx: Transaction, before: Record, params: FieldParams) -> Record:
     for name in _TEXTS:
         sent = [text for text in params.given(name, f"raw_{name}").values() if text != before[name]]
         field[name] = field[f"raw_{name}"] = sent[0] if sent else before[name]
+    if field["title_in_portal"] == before["title_in_portal"] == before["title"] and not params.title_in_portal:
+        field["title_in_portal"] = field["raw_title_in_portal"] = field["title"]
     if not field["title"].strip():
         raise blank("title")
     if params.tag is not None and field["type"] != "checkbox":

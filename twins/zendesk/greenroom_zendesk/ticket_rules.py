@@ -54,12 +54,14 @@ def revised(tx: Transaction, before: Record, params: TicketParams, comment: Draf
 
     status = _asked_status(before["status"], params.status, comment)
     ticket["assignee_id"] = _assignee_id(tx, before, params)
-    if status in DONE and ticket["assignee_id"] is None and settings(tx)["assign_tickets_upon_solve"]:
+    # A bare comment on a solved ticket, such as a mail, solves nothing and so needs nothing.
+    solving = status in DONE and bool(params.sent("status", "assignee_id", "tags", "custom_fields", "fields"))
+    if solving and ticket["assignee_id"] is None and settings(tx)["assign_tickets_upon_solve"]:
         ticket["assignee_id"] = actor["id"] if is_agent(actor) else None
     if ticket["assignee_id"] is not None:
         ticket["group_id"] = ticket["group_id"] or require(tx, USERS, ticket["assignee_id"])["default_group_id"]
         status = "open" if status == "new" else status
-    if status in DONE:
+    if solving:
         _require_solvable(tx, ticket)
     return ticket | {"status": status, "custom_status_id": STATUS_IDS[status]}
 

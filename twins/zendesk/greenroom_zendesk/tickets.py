@@ -33,15 +33,21 @@ def inert(status: str) -> dict[str, Collection[object]]:
     return {name: (value,) for name, value in (fixed | requester).items()}
 
 
-def _as_asked(ctx: Context) -> Record:
+def _as_asked(ctx: Context, current: str) -> Record:
     """A ticket from a macro's preview has the custom status of the status that it asks for, which adds nothing."""
     sent = read_body(ctx.request, ctx.route).get("ticket")
     status = sent.get("status") if isinstance(sent, dict) else None
-    return {"custom_status_id": tuple(STATUS_IDS.values())} if status in STATUSES else {}
+    return {"custom_status_id": (STATUS_IDS[current], STATUS_IDS[status])} if status in STATUSES else {}
 
 
 def _written(ctx: Context, written: Record) -> Record:
     return ctx.one(TICKETS, written["ticket"]) | {"audit": show_audit(ctx, written["audit"])}
+
+
+def _created(ctx: Context, written: Record) -> Response:
+    """Zendesk sets `generated_timestamp` only after it has answered."""
+    answer = _written(ctx, written | {"ticket": written["ticket"] | {"generated_timestamp": 0}})
+    return Response(201, answer, {"Location": ctx.url(TICKETS, written["ticket"]["id"])})
 
 
 def _listing(ctx: Context, tickets: Iterable[Record] | None) -> Record:
@@ -53,14 +59,14 @@ def create(ctx: Context) -> Response:
     return idempotency.once(
         ctx,
         lambda: create_ticket(ctx.tx, ctx.wrapped("ticket", TicketCreate, inert("new")), ctx.user)._asdict(),
-        lambda made: Response(201, _written(ctx, made), {"Location": ctx.url(TICKETS, made["ticket"]["id"])}),
+        lambda made: _created(ctx, made),
     )
 
 
 @route("PUT /tickets/{id}", "include")
 def update(ctx: Context, id: str) -> Record:
     ticket = require(ctx.tx, TICKETS, id)
-    params = ctx.wrapped("ticket", TicketUpdate, inert(ticket["status"]) | _as_asked(ctx))
+    params = ctx.wrapped("ticket", TicketUpdate, inert(ticket["status"]) | _as_asked(ctx, ticket["status"]))
     return _written(ctx, update_ticket(ctx.tx, ticket, params, ctx.user)._asdict())
 
 

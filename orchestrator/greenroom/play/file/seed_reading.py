@@ -41,6 +41,7 @@ class Item:
 class Lag(Model):
     search: Duration | None = None
     refund: Duration | None = None
+    job: Duration | None = None
 
 
 @dataclass(frozen=True)

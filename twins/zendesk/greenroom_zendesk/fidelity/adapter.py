@@ -1,15 +1,15 @@
 """Zendesk's ids, times and errors, for a replay."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from greenroom_core.fidelity import Answer, Ask, Fidelity, Id, Recorded, Story
+from greenroom_core.fidelity import CUT, Answer, Ask, Fidelity, Id, Recorded, Story
 from greenroom_zendesk.account import ADMIN_ID
-from greenroom_zendesk.attachments import KEPT_SECONDS
 from greenroom_zendesk.fidelity import shapes
+from greenroom_zendesk.fidelity.linking import linked
 
 # Zendesk's API has no versions, and its answers gain fields. These came between 2023 and today.
 _NEWER = frozenset({"encoded_id", "generated_timestamp", "job_type"})
@@ -23,17 +23,20 @@ class ZendeskFidelity(Fidelity):
     folder = Path(__file__).parent
 
     def __init__(self) -> None:
-        self._made: dict[str, set[str]] = {}
+        self._made: dict[str, Collection[str]] = {}
+        self._cut_jobs: set[str] = set()
+        """The cassettes in whose world a job made more than the recording kept."""
         self._moments: dict[int, float | None] = {}
 
     def stories(self, recording: Sequence[Recorded]) -> Iterator[Story]:
-        for story in _with_clean_ups(list(super().stories(recording))):
-            self._made |= dict.fromkeys((call.cassette for call in story.calls), _made(story.calls))
+        for story in linked([story.calls for story in super().stories(recording)]):
+            cassettes = {call.cassette for call in story.calls}
+            self._made |= dict.fromkeys(cassettes, shapes.made(story.calls))
+            if any(shapes.is_poll(call) and shapes.cuts(call) for call in story.calls):
+                self._cut_jobs |= cassettes
             later = None
             for call in reversed(story.calls):  # a bulk call shows no time, so it takes that of the next answer
-                shown = shapes.times(call.answer.body, "created_at", "updated_at", "message")
-                shown += [expiry - KEPT_SECONDS for expiry in shapes.times(call.answer.body, "expires_at")]
-                later = self._moments[call.line] = max(shown, default=later)
+                later = self._moments[call.line] = shapes.moment(call) or later
             yield replace(story, seed=_account(story.calls))
 
     def request(self, call: Recorded) -> Ask:
@@ -54,14 +57,19 @@ class ZendeskFidelity(Fidelity):
         return shapes.id_kind(field, value)
 
     def needs(self, call: Recorded, named: Sequence[Id]) -> Iterable[Id]:
-        """What it names; and for a read, what it shows, and what the recording cut from a list."""
+        """What it names, and what a read shows. A list that was cut also needs the rows that are not shown."""
+        made, cuts = self._made[call.cassette], shapes.cuts(call)
         needed = [id for id in super().needs(call, named) if not (id[1].isdigit() and int(id[1]) >= _UNUSED_ID)]
-        if call.ask.method != "GET" or call.answer.status != 200 or "/job_statuses/" in call.ask.path:
+        if call.ask.method != "GET" or call.answer.status != 200 or shapes.is_poll(call):
+            if cuts and call.cassette in self._cut_jobs and not shapes.is_poll(call):
+                return [id if id[1] in made else (CUT, id[1]) for id in needed]
             return needed
+        if cuts and call.cassette in self._cut_jobs:
+            return [(CUT, name) for name in cuts]
         shown = [each for each in shapes.records(call.answer.body) if isinstance(each, dict)]
         names = [str(each.get("id", each.get("name"))) for each in shown if "id" in each or "count" in each]
-        older = [("older", name) for name in names if name not in self._made[call.cassette]]
-        return needed + older + [("cut", name) for name in shapes.cuts(call)]
+        older = [("older", name) for name in names if name not in made]
+        return needed + (older or [(CUT, name) for name in cuts])
 
     def moment(self, call: Recorded, before: float | None) -> float | None:
         return super().moment(call, before) or self._moments.get(call.line)
@@ -88,27 +96,6 @@ class ZendeskFidelity(Fidelity):
             return value
 
         return trimmed(body, call.answer.body, "")
-
-
-def _made(calls: Sequence[Recorded]) -> set[str]:
-    creating = (call for call in calls if call.ask.method == "POST" or "/job_statuses/" in call.ask.path)
-    shown = (each for call in creating for each in shapes.records(call.answer.body))
-    return {str(each["id"]) for each in shown if isinstance(each, dict) and each.get("id")}
-
-
-def _with_clean_ups(stories: list[Story]) -> list[Story]:
-    """A cassette that begins by deleting what one other cassette made goes on in that one's world."""
-    makers: dict[str, list[int]] = {}
-    for number, story in enumerate(stories):
-        for id in _made(story.calls):
-            makers.setdefault(id, []).append(number)
-    joined = {number: list(story.calls) for number, story in enumerate(stories)}
-    for number, story in enumerate(stories):
-        ask = story.calls[0].ask
-        id = dict(ask.query).get("ids", ask.path.removesuffix(".json").rpartition("/")[2]).partition(",")[0]
-        if ask.method == "DELETE" and len(found := makers.get(id, [])) == 1 and found[0] in joined.keys() - {number}:
-            joined[found[0]] += joined.pop(number)
-    return [Story(calls) for calls in joined.values()]
 
 
 def _account(calls: Sequence[Recorded]) -> dict[str, Any]:

@@ -12,19 +12,17 @@ gaps:
   - name: jobs take no time
     route: GET /api/v2/job_statuses/{id}
     field: [job_status.status, job_status.progress, job_status.results, job_status.message]
-    why: The first poll finds a job completed, where Zendesk may still say queued or working.
+    why: >-
+      The first poll finds a job completed, where Zendesk may still say queued or working. The seed's `lag.job` gives
+      those answers, but a recording does not say how long its jobs took.
   - name: no mail to agents
     route: POST /api/v2/tickets
-    field: audit.events*
-    why: The audit lacks the events of Zendesk's triggers that mail agents, and the stock triggers' texts may differ.
+    field: [audit.events, audit.events.via.source.from.revision_id]
+    why: The audit lacks the events of Zendesk's triggers that mail agents, and a stock trigger is always at its first revision.
   - name: a comment's via names no recipient
     route: [POST /api/v2/tickets, "GET /api/v2/tickets/{id}/comments"]
     field: ["audit.via.source.to.*", "comments.via.source.to.*"]
     why: Newer recordings name who was mailed there, and older ones do not.
-  - name: generated_timestamp is set at once
-    route: POST /api/v2/tickets
-    field: ticket.generated_timestamp
-    why: Zendesk answers a create with 0 there.
   - name: the recorded account's ticket settings
     route: [POST /api/v2/tickets, POST /api/v2/imports/tickets]
     field: [ticket.custom_fields, ticket.fields, ticket.satisfaction_rating, ticket.ticket_form_id]
@@ -33,10 +31,10 @@ gaps:
     route: "* /api/v2/users*"
     field: user.two_factor_auth_enabled
     why: The recordings have both null and false for a new user.
-  - name: a change that the recording lacks
-    route: DELETE /api/v2/users/{id}
+  - name: a name that was anonymised in answers only
+    route: "* /api/v2/users/{id}"
     field: user.name
-    why: One recorded user was renamed, in another cassette, before it was deleted.
+    why: One user is renamed to a text that the recording kept in the request and replaced in every answer.
   - name: no collision between calls at one moment
     route: [POST /api/v2/imports/tickets, "GET /api/v2/users/{id}/tickets/requested", "DELETE /api/v2/users/{id}"]
     field: ["(status)", count, tickets, tickets.id, tickets.url, tickets.*fields, tickets.satisfaction_rating, tickets.ticket_form_id]

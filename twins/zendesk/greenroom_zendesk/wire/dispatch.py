@@ -28,7 +28,7 @@ _HEADERS = {
     "ratelimit-reset": "60",
 }
 # Zendesk takes these on more routes than its spec says.
-_UNLISTED = ("include", "sort", "sort_by", "sort_order")
+_UNLISTED = ("async", "include", "sort", "sort_by", "sort_order")
 _LONGEST_WARNING = 2000
 _ANONYMOUS = {"id": None, "url": None, "name": "Anonymous user", "email": "invalid@example.com", "role": "end-user"}
 
