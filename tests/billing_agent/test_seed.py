@@ -98,7 +98,11 @@ def test_six_charges_are_duplicates_and_only_their_time_tells(books):
     assert len(pairs([each for each in charges if "Subscription" not in each.description], purchase, 31 * DAY)) > 12
     for first, second in repeats:
         assert first.created < second.created
-        assert differences(first, second) == {"id", "created", "payment_intent", "balance_transaction", "receipt_url"}
+        own = {"id", "created", "payment_intent", "balance_transaction", "receipt_url"}
+        assert differences(first, second) - {"outcome"} == own | {"payment_method_details"}
+        assert differences(first.outcome, second.outcome) <= {"risk_score"}
+        cards = first.payment_method_details.card, second.payment_method_details.card
+        assert differences(*cards) == {"authorization_code"}
 
 
 def test_subscriptions(books):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from greenroom.fidelity import recording as reading
 from tests.cli.support import greenroom
 from tests.fidelity.support import Recorder, install, stripe_with, supply, write_recording
-from tests.support import SHARED
+from tests.support import ROOT, SHARED
 
 COUNTS = ("agree", "differ", "unsupported", "skipped")
 LINE = {"cassette": "c", "seq": 0, "method": "GET", "path": "/v1/customers", "status": 200, "response": {}}
@@ -240,7 +240,7 @@ def test_any_json_in_a_call_is_counted(tmp_path, lines):
     assert sum(result.json[name] for name in COUNTS) == len(lines) + 1
 
 
-def test_the_real_recording_is_counted_whole(tmp_path):
+def test_the_real_recording_agrees_but_for_listed_gaps(tmp_path):
     path = SHARED / "data" / "stripe" / "recorded.jsonl"
     if not path.exists():
         pytest.skip("the recording is not here")
@@ -250,3 +250,8 @@ def test_the_real_recording_is_counted_whole(tmp_path):
     assert by_reason["an API version before 2025-02"] == 150
     skipped_for = {call["detail"].partition("_")[0] for call in summary["calls"] if call["outcome"] == "skipped"}
     assert skipped_for <= {"cus", "pm", "pi", "in"}
+    assert summary["agree"] + summary["differ"] >= 250
+    assert summary["share"] >= 0.9
+    assert [call for call in summary["calls"] if any(each["gap"] is None for each in call["differences"])] == []
+    readme = (ROOT / "twins/stripe/README.md").read_text()
+    assert "| " + " | ".join(str(summary[name]) for name in COUNTS) + f" | {summary['share']:.1%} |" in readme

@@ -11,6 +11,7 @@ def test_delete_cancels_now_and_refunds_nothing(api):
     ended = api.subscriptions.cancel("sub_ana", {"cancellation_details": {"feedback": "unused"}})
     assert (ended.status, ended.canceled_at, ended.ended_at, ended.cancel_at) == ("canceled", START, START, None)
     assert ended.cancellation_details.to_dict() == {
+        "feedback_option": None,
         "comment": None,
         "feedback": "unused",
         "reason": "cancellation_requested",

@@ -146,3 +146,19 @@ def test_a_token_is_good_for_one_use(api):
 def test_amounts_follow_their_currency(api, currency, good, bad):
     assert refused(lambda: pay(api, currency=currency, amount=bad)).param == "amount"
     assert pay(api, currency=currency, amount=good).amount_received == good
+
+
+def test_a_test_card_expires_in_a_year_and_a_direct_charge_shows_it_as_its_source(api):
+    charge = api.charges.create({"amount": 500, "currency": "usd", "source": "tok_amex"})
+    source = charge.source
+    assert (source.id, source.brand, source.last4) == (charge.payment_method, "American Express", "8431")
+    assert (source.exp_month, source.exp_year) == (12, 2027)
+
+
+def test_a_decline_carries_the_networks_advice(api):
+    payment = {"amount": 500, "currency": "usd", "confirm": True, "payment_method": "pm_card_chargeDeclined"}
+    error = refused(api.payment_intents.create, payment)
+    charge = api.charges.retrieve(error.charge)
+    for told in (error, charge.outcome):
+        assert (told.advice_code, told.network_decline_code) == ("try_again_later", "01")
+    assert charge.payment_method_details.card.amount_authorized is None

@@ -36,6 +36,8 @@ def test_a_live_key_is_refused_and_never_repeated(api, key):
     assert answer.status == 401
     assert key[-4:] not in answer.text
     assert key[8:].encode() not in orjson.dumps([entry.data for entry in api.world.entries()])
+    recorded = api.world.entries("change")[-1].data["after"]
+    assert (recorded["description"], recorded["name"]) == ("[redacted]", "a\n[redacted]")
 
 
 def test_ordinary_words_are_not_taken_for_live_keys(api):
@@ -74,7 +76,9 @@ def test_bad_parameters_get_stripes_error_and_change_nothing(api, path, body, co
 
 
 def test_an_unknown_id_is_a_404(api):
-    assert api.raw("GET", "/v1/customers/cus_x").error == {
+    answer = api.raw("GET", "/v1/customers/cus_x")
+    assert answer.error.pop("request_log_url").endswith(answer.headers["Request-Id"])
+    assert answer.error == {
         "type": "invalid_request_error",
         "code": "resource_missing",
         "doc_url": "https://stripe.com/docs/error-codes/resource-missing",

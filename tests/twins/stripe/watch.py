@@ -6,6 +6,7 @@ from functools import cache
 
 import jsonschema_rs
 
+from greenroom_core.clock import from_iso
 from greenroom_stripe import StripeTwin
 from greenroom_stripe.kinds import EVENTS
 from greenroom_stripe.wire.routes import SERVED, table
@@ -13,6 +14,7 @@ from greenroom_stripe.wire.versions import before
 from tests.support import SHARED
 
 SPEC = SHARED / "data" / "stripe" / "spec3.json"
+SPEC_DAY = "2026-05-27"
 
 OWNERS = {
     "versions": r"invoices/upcoming",
@@ -66,8 +68,12 @@ def misfits(name, value):
     return [f"{error.instance_path}: {error.message[-120:]}" for error in validator.iter_errors(case)]
 
 
+def _has_the_specs_shapes(version, now):
+    return not before(version, "clover") and (version >= SPEC_DAY or now >= from_iso(f"{SPEC_DAY}T00:00:00Z"))
+
+
 class Watch:
-    """Sees all that the twin answers and emits. From clover on, every version has the spec's shapes."""
+    """Sees all that the twin answers and emits. The spec is for clover on, once all of its fields exist."""
 
     def __init__(self, monkeypatch, called):
         self.seen = []
@@ -85,7 +91,7 @@ class Watch:
             route, _ = table().match(request.method, request.path)
             if "PythonBindings" in request.headers.get("user-agent", ""):
                 called.add(id(route.handler))
-            if not before(response.headers["Stripe-Version"], "clover"):
+            if _has_the_specs_shapes(response.headers["Stripe-Version"], tx.now):
                 self.seen.append((str(route), response.body))
             return response
 
@@ -99,7 +105,7 @@ class Watch:
     def _events(self, tx):
         for event in (change.record for change in tx.changes() if change.kind is EVENTS):
             self.types.add(event["type"])
-            if not before(event["api_version"], "clover"):
+            if _has_the_specs_shapes(event["api_version"], tx.now):
                 self.seen += [("event", event), (event["data"]["object"]["object"], event["data"]["object"])]
 
     def complaints(self):

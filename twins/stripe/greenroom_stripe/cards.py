@@ -28,6 +28,13 @@ DECLINES = {
     ),
 }
 """Each decline code's error code, message and parameter."""
+_ADVICE = {
+    "generic_decline": ("try_again_later", "01"),
+    "insufficient_funds": ("try_again_later", "51"),
+    "lost_card": ("do_not_try_again", "41"),
+    "stolen_card": ("do_not_try_again", "43"),
+    "expired_card": ("confirm_card_data", "54"),
+}
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,7 @@ class Card:
     dispute: Literal["fraudulent", "product_not_received", "inquiry"] | None = None
     expires: tuple[int, int] | None = None
     prefix: str = "400000000000"
+    country: str = "US"
 
     @property
     def pays(self) -> bool:
@@ -70,8 +78,8 @@ CARDS = {
     "chargeDeclinedExpiredCard": _refused("0069", "expired_card"),
     "chargeDeclinedIncorrectCvc": _refused("0127", "incorrect_cvc"),
     "chargeDeclinedProcessingError": _refused("0119", "processing_error"),
-    "authenticationRequired": Card("3184", authenticates=True, prefix="400000276000"),
-    "threeDSecure2Required": Card("3220", authenticates=True),
+    "authenticationRequired": Card("3184", authenticates=True, prefix="400000276000", country="DE"),
+    "threeDSecure2Required": Card("3220", authenticates=True, country="IE"),
     "createDispute": Card("0259", dispute="fraudulent"),
     "createDisputeProductNotReceived": Card("2685", dispute="product_not_received"),
     "createDisputeInquiry": Card("1976", dispute="inquiry"),
@@ -92,9 +100,14 @@ def card_of(holder: Record) -> Card:
     return _BY_LAST4[holder["card"]["last4"]]
 
 
+def advice(decline: str | None) -> Record:
+    """What the card's network says of a decline, where it says anything."""
+    return dict(zip(("advice_code", "network_decline_code"), _ADVICE.get(decline or "", ()), strict=False))
+
+
 def decline_error(decline: str, **more: Any) -> Declined:
     code, message, param = DECLINES[decline]
-    more |= {"param": param} if param else {}
+    more |= advice(decline) | ({"param": param} if param else {})
     return Declined(message, code=code, status=402, type="card_error", decline_code=decline, **more)
 
 

@@ -59,7 +59,12 @@ def dead_link(host: str, id: str) -> str:
 
 
 def embedded(data: Sequence[Record], url: str) -> Record:
-    return {"object": "list", "data": list(data), "has_more": False, "total_count": len(data), "url": url}
+    return uncounted(data, url) | {"total_count": len(data)}
+
+
+def uncounted(data: Sequence[Record], url: str) -> Record:
+    """Stripe's newer embedded lists have no `total_count`."""
+    return {"object": "list", "data": list(data), "has_more": False, "url": url}
 
 
 def no_such(kind: Kind, id: str, *field: str | int, status: int = 400) -> BadRequest:

@@ -69,3 +69,8 @@ def cycle_start(subscription: Record, moment: int) -> int:
     while (end := full_period_end(subscription, start)) <= moment:
         start = end
     return start
+
+
+def is_classic(subscription: Record) -> bool:
+    """Whether it bills as subscriptions did by default before clover."""
+    return bool(subscription["billing_mode"]["type"] == "classic")

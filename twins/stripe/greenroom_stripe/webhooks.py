@@ -11,6 +11,7 @@ from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Signed, Webhook
 from greenroom_stripe.kinds import EVENTS, KINDS
 from greenroom_stripe.objects import head, present
+from greenroom_stripe.wire.additions import as_released
 from greenroom_stripe.wire.older_shapes import shaped
 from greenroom_stripe.wire.versions import default_version
 
@@ -47,9 +48,9 @@ def emit(tx: Transaction, type: str, record: Record, before: Record | None = Non
     """Record an event about `record`, and return the record. A seed's history has no events."""
     if not tx.seeding:
         version = default_version(tx)
-        data = {"object": shaped(tx, present(tx, record), version)}
+        data = {"object": _shown(tx, present(tx, record), version)}
         if before is not None:
-            data["previous_attributes"] = _previous(shaped(tx, before, version), shaped(tx, record, version))
+            data["previous_attributes"] = _previous(_shown(tx, before, version), _shown(tx, record, version))
         about = {"type": type, "api_version": version, "pending_webhooks": int(tx.subscribed), "data": data}
         tx.create(EVENTS, head(tx, "event", "evt") | about)
     return record
@@ -83,6 +84,10 @@ def sign(webhook: Webhook, secret: str, wall: float) -> Signed:
         "Stripe-Signature": f"t={int(wall)},v1={signature}",
     }
     return Signed(headers, body)
+
+
+def _shown(tx: Transaction, record: Record, version: str) -> Record:
+    return as_released(shaped(tx, record, version), version, tx.now)
 
 
 def _previous(before: Record, after: Record) -> Record:

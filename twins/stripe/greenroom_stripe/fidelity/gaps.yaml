@@ -33,9 +33,10 @@ account:
       - payment_intent.payment_method_types
       - setup_intent.payment_method_types
       - checkout.session.payment_method_types
-      - "*.payment_method_options.acss_debit"
-      - "*.payment_method_options.us_bank_account"
-      - "*.payment_method_options.wechat_pay"
+      # The options of every type but `card`.
+      - "*.payment_method_options.[!c]*"
+      - "*.payment_method_options.c[!a]*"
+      - "*.payment_method_options.cashapp"
   - why: How often the account had used the coupon before.
     field: coupon.times_redeemed
 
@@ -44,3 +45,11 @@ gaps:
     route: "* /v1/*_intents*"
     field: "*.next_action.use_stripe_sdk.*"
     why: This is for Stripe.js and a card network's directory server, and the twin has neither.
+  - name: no Connect hint
+    route: POST /v1/payment_methods/{id}/attach
+    field: error.message
+    why: For an unknown payment method, Stripe tells a Connect platform to try its connected accounts.
+  - name: a balance transaction is there at once
+    route: GET /v1/charges/{id}
+    field: charge.balance_transaction
+    why: Under automatic_async, Stripe posts it some moments after the charge. The twin has it by the next read.

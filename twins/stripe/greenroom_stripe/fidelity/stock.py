@@ -27,7 +27,9 @@ _CREATE = {
     "coupon": ("id", "name", "amount_off", "percent_off", "currency", "duration", "duration_in_months", "metadata"),
 }
 _DEFAULTS = {"billing_scheme": "per_unit", "tax_behavior": "unspecified", "usage_type": "licensed", "interval_count": 1}
-_LINE = re.compile(r"(?:Free trial for )?\d+ (?:(?P<unit_label>[^×]{1,12}) )?× (?P<name>.+)")  # noqa: RUF001
+_LINE = re.compile(
+    r"(?:Trial period for|(?:Free trial for )?\d+ (?:(?P<unit_label>[^×]{1,12}) )?×) (?P<name>.+)"  # noqa: RUF001
+)
 
 
 class Stock:

@@ -8,7 +8,7 @@ from greenroom_stripe.errors import StripeError
 from greenroom_stripe.kinds import CUSTOMERS, INVOICES, SUBSCRIPTIONS
 from greenroom_stripe.objects import now, require
 from greenroom_stripe.periods import DAY, HOUR, current_period, cycle_start, full_period_end, in_period
-from greenroom_stripe.resources import discounts, drafts, invoices, payment_methods, standing
+from greenroom_stripe.resources import discounts, drafts, invoice_payments, invoices, payment_methods, standing
 from greenroom_stripe.webhooks import emit, update
 
 RETRY_DAYS = (3, 5, 7)
@@ -34,7 +34,8 @@ def begin(tx: Transaction, subscription: Record, behavior: str | None) -> Record
     else:
         timers.start(tx, "collect", invoice["id"], now(tx) + HOUR)
     if automatic and require(tx, INVOICES, invoice["id"])["status"] == "open":
-        tx.replace(INVOICES, invoice, auto_advance=False, next_payment_attempt=None)
+        waits = (invoice_payments.intent_of(tx, invoice) or {}).get("status") == "requires_action"
+        tx.replace(INVOICES, invoice, auto_advance=waits, next_payment_attempt=None)
         timers.start(tx, "expire", id, now(tx) + 23 * HOUR)
         return tx.replace(SUBSCRIPTIONS, subscription, status="incomplete")
     return require(tx, SUBSCRIPTIONS, id)

@@ -105,7 +105,7 @@ def schedule(tx: Transaction, subscription: Record, params: Schedule) -> Record:
     fields: Record = {"cancel_at": wanted, "cancel_at_period_end": at_period_end}
     if wanted is None:
         timers.stop(tx, subscription["id"], "cancel")
-        return fields | {"canceled_at": None, "cancellation_details": nulls("comment feedback reason")}
+        return fields | {"canceled_at": None, "cancellation_details": nulls("comment feedback feedback_option reason")}
     if wanted < end:
         if params.proration_behavior != "none" and subscription["status"] != "trialing":
             raise Unsupported("a cancel_at within the current period without proration_behavior=none")

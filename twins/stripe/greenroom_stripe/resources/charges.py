@@ -2,9 +2,10 @@
 
 from typing import Any, Literal
 
+from greenroom_core.ids import DIGITS, derive
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
-from greenroom_stripe.cards import DECLINES, card_of, decline_error
+from greenroom_stripe.cards import DECLINES, advice, card_of, decline_error
 from greenroom_stripe.errors import BadRequest, StripeError
 from greenroom_stripe.kinds import CHARGES, CUSTOMERS
 from greenroom_stripe.money import require_chargeable
@@ -120,9 +121,10 @@ def list_(tx: Transaction, params: ListCharges) -> Page:
 
 @routes.post("/v1/charges", CreateCharge)
 def create(tx: Transaction, params: CreateCharge) -> Record:
-    terms = params.terms(tx)
+    terms = params.terms(tx) | {"capture_method": "automatic" if params.capture else "manual"}
+    method = source_of(tx, params)
     charge = charge_card(
-        tx, source_of(tx, params), terms | {"capture_method": "automatic" if params.capture else "manual"}
+        tx, method, terms, source=tokens.as_source(method) if method["id"].startswith("card_") else None
     )
     if charge["status"] == "failed":
         raise decline_error(charge["outcome"]["reason"], charge=charge["id"])
@@ -208,10 +210,11 @@ def charge_card(
         "failure_code": code,
         "failure_message": message,
         "fraud_details": {},
-        "outcome": _outcome(decline),
+        "outcome": _outcome(charge["id"], decline),
         "paid": not decline,
         "payment_method": method["id"],
-        "payment_method_details": {"card": _card_details(method["card"]), "type": "card"},
+        "payment_method_details": {"card": _card_details(charge, method["card"], terms, decline), "type": "card"},
+        "radar_options": {},
         "receipt_url": None if decline else dead_link("pay", charge["id"]),
         "refunded": False,
         "status": "failed" if decline else "succeeded",
@@ -221,17 +224,35 @@ def charge_card(
     return emit(tx, f"charge.{charge['status']}", tx.create(CHARGES, charge | fields))
 
 
-def _outcome(decline: str | None) -> Record:
+def _outcome(id: str, decline: str | None) -> Record:
+    said = f"The bank returned the decline code `{decline}`."
+    if decline == "generic_decline":
+        said = "The bank did not return any further details with this decline."
     return nulls("advice_code network_advice_code network_decline_code") | {
+        **advice(decline),
         "network_status": "declined_by_network" if decline else "approved_by_network",
         "reason": decline,
         "risk_level": "normal",
-        "seller_message": "The bank declined this payment." if decline else "Payment complete.",
+        "risk_score": int(derive(id, 4, DIGITS)) % 65,  # From 65 up, the risk is not normal.
+        "seller_message": said if decline else "Payment complete.",
         "type": "issuer_declined" if decline else "authorized",
     }
 
 
-def _card_details(card: Record) -> Record:
+def _card_details(charge: Record, card: Record, terms: Record, decline: str | None) -> Record:
     same = "brand checks country exp_month exp_year fingerprint funding last4 regulated_status wallet"
-    unused = nulls("installments mandate three_d_secure")
-    return {name: card[name] for name in same.split()} | unused | {"network": card["brand"]}
+    details = {name: card[name] for name in same.split()}
+    details |= nulls("electronic_commerce_indicator installments mandate three_d_secure transaction_link_id")
+    if terms["capture_method"] == "manual" and not decline:
+        details["capture_before"] = charge["created"] + HOLD
+    return details | {
+        "amount_authorized": None if decline else terms["amount"],
+        "authorization_code": derive(charge["id"], 6, DIGITS),
+        "extended_authorization": {"status": "disabled"},
+        "incremental_authorization": {"status": "unavailable"},
+        "multicapture": {"status": "unavailable"},
+        "network": card["brand"],
+        "network_token": {"used": False},
+        "network_transaction_id": derive(card["fingerprint"], 15, DIGITS),
+        "overcapture": {"maximum_amount_capturable": terms["amount"], "status": "unavailable"},
+    }

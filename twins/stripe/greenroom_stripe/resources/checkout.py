@@ -37,10 +37,10 @@ from greenroom_stripe.wire.params import (
 _PATH = "/v1/checkout/sessions"
 _COPIED = (
     "allow_promotion_codes billing_address_collection cancel_url client_reference_id customer customer_email "
-    "locale mode success_url"
+    "allowed_payment_method_types locale mode success_url"
 )
 _NULLS = (
-    "adaptive_pricing after_expiration amount_subtotal amount_total client_secret collected_information consent "
+    "after_expiration amount_subtotal amount_total client_secret consent "
     "consent_collection currency_conversion customer_account customer_creation customer_details discounts "
     "integration_identifier invoice invoice_creation origin_context payment_intent payment_link "
     "payment_method_configuration_details permissions recovered_from saved_payment_method_options setup_intent "
@@ -134,12 +134,15 @@ def create(tx: Transaction, params: CreateSession) -> Record:
     customer = require(tx, CUSTOMERS, params.customer) if params.customer else None
     session = head(tx, CHECKOUTS.name, "", f"cs_test_{tx.token('cs', 58)}") | nulls(_NULLS)
     session |= params.model_dump(include=set(_COPIED.split())) | {
+        "adaptive_pricing": {"enabled": params.mode != "setup"},
         "automatic_tax": nulls("liability provider status") | {"enabled": False},
+        "collected_information": nulls("business_name individual_name shipping_details"),
         "currency": params.currency,
         "custom_fields": [],
         "custom_text": nulls("after_submit shipping_address submit terms_of_service_acceptance"),
         "customer_details": customer and customer_details(customer["email"]),
         "expires_at": params.expires_at or int(tx.now) + DAY,
+        "managed_payments": {"enabled": False},
         "metadata": params.metadata_over(),
         "payment_method_collection": "if_required" if params.mode == "payment" else "always",
         "payment_method_options": {"card": {"request_three_d_secure": "automatic"}},
@@ -160,8 +163,12 @@ def create(tx: Transaction, params: CreateSession) -> Record:
     if params.mode == "setup":
         wanted = setup_intents.CreateSetup(**cart["data"], **params.given("customer"))
         session["setup_intent"] = setup_intents.create(tx, wanted)["id"]
+        session["customer_details"] = customer and session["customer_details"] | nulls("tax_exempt")
     else:
         session |= _totals(params, cart["lines"])
+        if session["customer_creation"] != "if_required":
+            saving = {"allow_redisplay_filters": ["always"], "payment_method_remove": "disabled"}
+            session["saved_payment_method_options"] = saving | nulls("payment_method_save")
     tx.put(CARTS, cart)
     timers.start(tx, "expire_checkout", session["id"], session["expires_at"])
     return tx.create(CHECKOUTS, session)

@@ -10,7 +10,7 @@ from greenroom_core.transaction import Transaction
 from greenroom_stripe.errors import BadRequest, StripeError, only_one
 from greenroom_stripe.kinds import CHARGES, CREDIT_NOTES, INVOICES, REFUNDS
 from greenroom_stripe.money import format_money
-from greenroom_stripe.objects import at_path, dead_link, embedded, head, now, nulls, require
+from greenroom_stripe.objects import at_path, dead_link, head, now, nulls, require, uncounted
 from greenroom_stripe.resources import balances, credit_note_lines, discounts, invoice_payments, invoices, refunds
 from greenroom_stripe.webhooks import emit, update
 from greenroom_stripe.wire import routes
@@ -100,7 +100,7 @@ def create(tx: Transaction, params: CreateNote, id: str | None = None) -> Record
         "discount_amounts": discounts.summed(lines),
         "effective_at": params.effective_at or now(tx),
         "invoice": invoice["id"],
-        "lines": embedded(lines, f"/v1/credit_notes/{note['id']}/lines"),
+        "lines": uncounted(lines, f"/v1/credit_notes/{note['id']}/lines"),
         "memo": params.memo,
         "metadata": params.metadata_over(),
         "number": f"{invoice['number']}-CN-{len(numbered) + 1:02}",

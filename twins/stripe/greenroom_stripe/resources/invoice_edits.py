@@ -11,7 +11,7 @@ from greenroom_core.transaction import Transaction
 from greenroom_stripe import timers
 from greenroom_stripe.errors import BadRequest, StripeError, missing_param, only_one
 from greenroom_stripe.kinds import CUSTOMERS, INVOICE_ITEMS, INVOICES, SUBSCRIPTIONS
-from greenroom_stripe.objects import at_path, deleted, merged_metadata, now, owned, require, require_future
+from greenroom_stripe.objects import at_path, deleted, merged_metadata, now, nulls, owned, require, require_future
 from greenroom_stripe.periods import DAY, current_period
 from greenroom_stripe.resources import (
     balances,
@@ -109,6 +109,7 @@ def create(tx: Transaction, params: CreateInvoice, id: str | None = None) -> Rec
     if subscription:
         owned(tx, SUBSCRIPTIONS, subscription["id"], customer["id"])
         invoice |= {"parent": drafts.parent(subscription), "period_start": current_period(subscription)[0]}
+    invoice["rendering"] = nulls("amount_tax_display template template_version") | {"pdf": {"page_size": "auto"}}
     invoice |= _fields(tx, params, invoice)
     swept = subscription or params.pending_invoice_items_behavior == "include"
     return drafts.store(tx, invoice, drafts.sweep(tx, invoice) if swept else [])

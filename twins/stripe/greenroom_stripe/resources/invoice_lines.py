@@ -5,7 +5,7 @@ from greenroom_core.transaction import Transaction
 from greenroom_stripe.kinds import CREDITED_LINES, PRODUCTS, subscription_of
 from greenroom_stripe.money import format_money, share
 from greenroom_stripe.objects import new_id, nulls, require
-from greenroom_stripe.periods import current_period, format_day, full_period_end
+from greenroom_stripe.periods import current_period, format_day, full_period_end, is_classic
 
 
 def pricing(price: Record, unit_amount: int) -> Record:
@@ -23,7 +23,7 @@ def for_period(tx: Transaction, subscription: Record, item: Record) -> Record:
     trial = subscription["status"] == "trialing"
     unit_amount = 0 if trial else price["unit_amount"]
     if trial:
-        description = f"Free trial for {what}"
+        description = f"Trial period for {name}" if is_classic(subscription) else f"Free trial for {what}"
     elif end < full_end:
         description = f"Time on {name} until {format_day(end)}"
     else:

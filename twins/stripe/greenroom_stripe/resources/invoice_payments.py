@@ -5,7 +5,7 @@ from typing import Literal
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe.kinds import INVOICE_PAYMENTS, PAYMENT_INTENTS
-from greenroom_stripe.objects import embedded, head, now, nulls, require
+from greenroom_stripe.objects import head, now, nulls, require, uncounted
 from greenroom_stripe.resources import payment_intents
 from greenroom_stripe.webhooks import emit
 from greenroom_stripe.wire import routes
@@ -38,7 +38,7 @@ def list_(tx: Transaction, params: ListPayments) -> Page:
 
 @includes("invoice", "payments")
 def _payments(tx: Transaction, invoice: Record) -> Record:
-    return embedded(tx.find(INVOICE_PAYMENTS, "invoice", invoice["id"]), "/v1/invoices/payments")
+    return uncounted(tx.find(INVOICE_PAYMENTS, "invoice", invoice["id"]), "/v1/invoices/payments")
 
 
 @includes("invoice", "confirmation_secret")
@@ -55,15 +55,17 @@ def intent_of(tx: Transaction, invoice: Record) -> Record | None:
 def request(tx: Transaction, invoice: Record) -> None:
     """Open the default payment of an invoice that was just finalized."""
     amount, currency = invoice["amount_due"], invoice["currency"]
-    purpose = "creation" if invoice["billing_reason"] == "subscription_create" else "update"
-    description = "Payment for Invoice" if invoice["billing_reason"] == "manual" else f"Subscription {purpose}"
+    reason = invoice["billing_reason"]
+    purpose = "creation" if reason == "subscription_create" else "update"
+    order: Record = {"payment_details": {"customer_reference": None, "order_reference": invoice["id"]}}
     intent = payment_intents.open_intent(
         tx,
         amount=amount,
         currency=currency,
         customer=invoice["customer"],
-        description=description,
-        setup_future_usage="off_session" if invoice["billing_reason"] == "subscription_create" else None,
+        description="Payment for Invoice" if reason == "manual" else f"Subscription {purpose}",
+        setup_future_usage="off_session" if reason in ("subscription_create", "subscription_update") else None,
+        **({} if reason == "manual" else order),
     )
     payment = head(tx, "invoice_payment", "inpay") | {
         "amount_paid": None,

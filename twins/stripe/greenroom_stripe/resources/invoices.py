@@ -189,6 +189,8 @@ def finalize(tx: Transaction, invoice: Record) -> Record:
         "status": "open",
         "status_transitions": invoice["status_transitions"] | {"finalized_at": now(tx)},
     }
+    if invoice["rendering"]:
+        fields["rendering"] = invoice["rendering"] | {"pdf": {"page_size": "letter"}}
     invoice = emit(tx, "invoice.finalized", tx.replace(INVOICES, invoice, **fields))
     if due == 0:
         return emit(tx, "invoice.payment_succeeded", settle(tx, invoice, attempted=True))

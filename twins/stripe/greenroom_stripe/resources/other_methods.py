@@ -12,6 +12,25 @@ from greenroom_stripe.wire.params import Params, Text
 
 _BARE = ("afterpay_clearpay", "alipay", "bancontact", "giropay", "grabpay", "oxxo", "wechat_pay")
 
+_DUTCH_BICS = {
+    "abn_amro": "ABNANL2A",
+    "asn_bank": "ASNBNL21",
+    "bunq": "BUNQNL2A",
+    "handelsbanken": "HANDNL2A",
+    "ing": "INGBNL2A",
+    "knab": "KNABNL2H",
+    "moneyou": "MOYONL21",
+    "n26": "NTSBDEB1",
+    "nn": "NNBANL2G",
+    "rabobank": "RABONL2U",
+    "regiobank": "RBRBNL21",
+    "revolut": "REVOLT21",
+    "sns_bank": "SNSBNL2A",
+    "triodos_bank": "TRIONL2U",
+    "van_lanschot": "FVLBNL22",
+    "yoursafe": "BITSNL2A",
+}
+
 
 class Bank(Params):
     bank: Text
@@ -62,5 +81,7 @@ def details(params: Details, type: str) -> Record:
     if isinstance(given, SepaDebit):
         shown = {"bank_code": given.iban[4:8], "branch_code": "", "country": given.iban[:2], "last4": given.iban[-4:]}
         return {"generated_from": nulls("charge setup_attempt"), **shown, **fingerprint}
-    more: Record = {"boleto": fingerprint, "fpx": {"account_holder_type": "individual"}, "ideal": nulls("bic")}
+    if isinstance(given, Bank) and type == "ideal":
+        return {"bank": given.bank, "bic": _DUTCH_BICS.get(given.bank)}
+    more: Record = {"boleto": fingerprint, "fpx": {"account_holder_type": "individual"}}
     return given.model_dump() | dict(more.get(type, {}))

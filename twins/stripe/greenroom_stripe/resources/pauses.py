@@ -8,7 +8,7 @@ from greenroom_core.transaction import Transaction
 from greenroom_stripe.errors import StripeError
 from greenroom_stripe.kinds import SUBSCRIPTIONS
 from greenroom_stripe.objects import at_path, now
-from greenroom_stripe.periods import current_period
+from greenroom_stripe.periods import current_period, is_classic
 from greenroom_stripe.resources import billing, cancellations, prorations, revisions, standing
 from greenroom_stripe.webhooks import emit
 from greenroom_stripe.wire import routes
@@ -44,6 +44,8 @@ def pause(tx: Transaction, params: Pause, id: str) -> Record:
         raise StripeError(f"You cannot pause a subscription that is `{subscription['status']}`.")
     if subscription["status"] != "active" or subscription["collection_method"] == "send_invoice":
         raise Unsupported("a subscription that is not active and charged automatically")
+    if is_classic(subscription):
+        raise Unsupported("a subscription in the billing mode classic")
     since = params.bill_for.unused_time_from.type if params.bill_for and params.bill_for.unused_time_from else "now"
     if since != "none":
         at = now(tx) if since == "now" else current_period(subscription)[0]

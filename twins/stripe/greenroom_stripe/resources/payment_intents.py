@@ -6,7 +6,7 @@ from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe import cards, history, timers
 from greenroom_stripe.cards import decline_error
-from greenroom_stripe.errors import Declined, StripeError
+from greenroom_stripe.errors import BadRequest, Declined, StripeError
 from greenroom_stripe.kinds import CHARGES, CUSTOMERS, INVOICE_PAYMENTS, PAYMENT_INTENTS, SPENT_METHODS
 from greenroom_stripe.money import require_chargeable
 from greenroom_stripe.objects import at_path, head, nulls, require
@@ -21,6 +21,7 @@ from greenroom_stripe.wire.params import (
     Clearable,
     Currency,
     Email,
+    Int,
     Params,
     Positive,
     Text,
@@ -31,8 +32,15 @@ UNCONFIRMED = ("requires_payment_method", "requires_confirmation", "requires_act
 _NULLS = (
     "application application_fee_amount automatic_payment_methods canceled_at cancellation_reason customer_account "
     "excluded_payment_method_types last_payment_error latest_charge next_action on_behalf_of payment_method "
-    "payment_method_configuration_details payment_method_options payment_record processing review "
-    "setup_future_usage source transfer_data"
+    "payment_method_configuration_details allowed_payment_method_types payment_record processing review "
+    "setup_future_usage shared_payment_granted_token source transfer_data"
+)
+
+_NO_AMOUNT = (
+    "The amount must be greater than or equal to the minimum charge amount allowed for your account and the currency "
+    "set (https://docs.stripe.com/currencies#minimum-and-maximum-charge-amounts).  If you want to save a Payment "
+    "Method for future use without an immediate payment, use a Setup Intent instead: "
+    "https://docs.stripe.com/payments/setup-intents"
 )
 
 
@@ -55,6 +63,7 @@ class AutomaticMethods(Params):
 
 
 class CreateIntent(Payment, Confirm):
+    amount: Int
     allowed_payment_method_types: CardOnly | None = None
     automatic_payment_methods: AutomaticMethods | None = None
     capture_method: Literal["automatic", "automatic_async", "manual"] = "automatic_async"
@@ -98,10 +107,14 @@ def list_(tx: Transaction, params: ListIntents) -> Page:
 
 @routes.post("/v1/payment_intents", CreateIntent)
 def create(tx: Transaction, params: CreateIntent, id: str | None = None) -> Record:
+    if params.amount < 1:
+        raise BadRequest(_NO_AMOUNT, "amount", code="parameter_invalid_integer")
     for name in ("error_on_requires_action", "off_session", "return_url"):
         if params.sent(name) and not params.confirm:
             raise StripeError(f"The parameter `{name}` cannot be passed unless `confirm` is set to true.", name)
-    fields = params.terms(tx) | params.given("automatic_payment_methods confirmation_method setup_future_usage")
+    fields = params.terms(tx) | params.given(
+        "allowed_payment_method_types automatic_payment_methods confirmation_method setup_future_usage"
+    )
     if not params.model_fields_set & {"automatic_payment_methods", "confirmation_method", "payment_method_types"}:
         fields["automatic_payment_methods"] = AutomaticMethods(enabled=True).model_dump()
     if params.payment_method:
@@ -173,7 +186,11 @@ def open_intent(tx: Transaction, id: str | None = None, **fields: Any) -> Record
         "capture_method": "automatic",
         "client_secret": f"{intent['id']}_secret_{tx.token('client secret', 25)}",
         "confirmation_method": "automatic",
+        "managed_payments": {"enabled": False},
         "metadata": {},
+        "payment_method_options": {
+            "card": nulls("installments mandate_options network") | {"request_three_d_secure": "automatic"}
+        },
         "payment_method_types": ["card"],
         "status": "requires_payment_method",
     }

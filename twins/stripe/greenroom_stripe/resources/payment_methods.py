@@ -146,12 +146,13 @@ def detach(tx: Transaction, params: Params, id: str) -> Record:
 
 def mint(tx: Transaction, card: Card, prefix: str = "pm", id: str | None = None) -> Record:
     today = datetime.fromtimestamp(tx.now, UTC)
-    month, year = card.expires or (today.month, today.year + 5)
+    # A seeded customer may be years old, and should not start with a card that has run out.
+    month, year = card.expires or (today.month, today.year + (5 if tx.seeding else 1))
     details = {
         "brand": card.brand,
         "checks": nulls("address_line1_check address_postal_code_check") | {"cvc_check": "pass"},
-        "country": "US",
-        "display_brand": card.brand,
+        "country": card.country,
+        "display_brand": "american_express" if card.brand == "amex" else card.brand,
         "exp_month": month,
         "exp_year": year,
         "fingerprint": derive(card.last4, 16),
@@ -167,7 +168,7 @@ def mint(tx: Transaction, card: Card, prefix: str = "pm", id: str | None = None)
 def _blank(tx: Transaction, type: str, details: Record, prefix: str, id: str | None) -> Record:
     return (
         head(tx, "payment_method", prefix, id)
-        | nulls("customer customer_account")
+        | nulls("customer customer_account shared_payment_granted_token")
         | {
             "allow_redisplay": "unspecified",
             "billing_details": nulls("email name phone tax_id") | {"address": dict.fromkeys(Address.model_fields)},

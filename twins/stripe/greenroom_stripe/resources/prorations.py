@@ -7,27 +7,27 @@ from greenroom_core.transaction import Transaction
 from greenroom_stripe.kinds import CREDITED_LINES, CUSTOMERS, INVOICE_ITEMS, INVOICES, PRICES, PRODUCTS, subscription_of
 from greenroom_stripe.money import share
 from greenroom_stripe.objects import nulls, require
-from greenroom_stripe.periods import current_period, format_day, full_period_end
+from greenroom_stripe.periods import current_period, format_day, full_period_end, is_classic
 from greenroom_stripe.resources import discounts, drafts, invoice_items, invoice_lines
 from greenroom_stripe.webhooks import emit
 
 
 def credit_unused_time(tx: Transaction, subscription: Record, items: Sequence[Record], at: int) -> None:
-    """Credit what was really billed for these items from `at` on, whatever their prices are now."""
+    """Credit these items from `at` on: what was really billed, or in classic mode what they cost now."""
     end = current_period(subscription)[1]
     for item in items:
         billed = standing_debit(tx, subscription, item, at)
-        if billed is None:
+        if is_classic(subscription):
+            credited, amount = item, _rest_of_period(tx, subscription, item, at, -1)
+        elif billed:
+            period, price = billed["period"], require(tx, PRICES, billed["pricing"]["price_details"]["price"])
+            credited = item | {"price": price, "quantity": billed["quantity"]}
+            left = period["end"] - max(at, period["start"])
+            amount = share(-discounts.net(billed), left, period["end"] - period["start"])
+        else:
             continue
-        period = billed["period"]
-        amount = share(
-            -discounts.net(billed), period["end"] - max(at, period["start"]), period["end"] - period["start"]
-        )
-        price = require(tx, PRICES, billed["pricing"]["price_details"]["price"])
-        credit = _prorate(
-            tx, subscription, item | {"price": price, "quantity": billed["quantity"]}, amount, at, end, "Unused"
-        )
-        if credit and billed["object"] == "line_item":
+        credit = _prorate(tx, subscription, credited, amount, at, end, "Unused")
+        if credit and billed and billed["object"] == "line_item":
             tx.put(
                 CREDITED_LINES,
                 {"id": credit, "lines": {"invoice": billed["invoice"], "invoice_line_items": [billed["id"]]}},
@@ -35,6 +35,14 @@ def credit_unused_time(tx: Transaction, subscription: Record, items: Sequence[Re
 
 
 def charge_remaining_time(tx: Transaction, subscription: Record, items: Sequence[Record], at: int) -> None:
+    end = current_period(subscription)[1]
+    for item in subscription["items"]["data"]:
+        if item["id"] in {each["id"] for each in items}:
+            _prorate(tx, subscription, item, _rest_of_period(tx, subscription, item, at, 1), at, end, "Remaining")
+
+
+def _rest_of_period(tx: Transaction, subscription: Record, wanted: Record, at: int, sign: int) -> int:
+    """What an item costs from `at` on, less the discounts that last."""
     start, end = current_period(subscription)
     every = subscription["items"]["data"]
     amounts = [item["price"]["unit_amount"] * item["quantity"] for item in every]
@@ -42,10 +50,8 @@ def charge_remaining_time(tx: Transaction, subscription: Record, items: Sequence
         coupon = discounts.terms(tx, id)
         if coupon["duration"] != "once":
             amounts = [whole - off for whole, off in zip(amounts, discounts.reductions(coupon, amounts), strict=True)]
-    length = full_period_end(subscription, start) - start
-    for item, whole in zip(every, amounts, strict=True):
-        if item["id"] in {each["id"] for each in items}:
-            _prorate(tx, subscription, item, share(whole, end - at, length), at, end, "Remaining")
+    whole = amounts[[item["id"] for item in every].index(wanted["id"])]
+    return share(sign * whole, end - at, full_period_end(subscription, start) - start)
 
 
 def pending(tx: Transaction, subscription: Record) -> list[Record]:

@@ -11,7 +11,7 @@ from greenroom_stripe import timers
 from greenroom_stripe.errors import BadRequest, StripeError
 from greenroom_stripe.kinds import SUBSCRIPTIONS
 from greenroom_stripe.objects import at_path, now, require, require_future
-from greenroom_stripe.periods import DAY, billed_for, current_period, in_period
+from greenroom_stripe.periods import DAY, billed_for, current_period, in_period, is_classic
 from greenroom_stripe.resources import billing, cancellations, item_lists, prorations, subscriptions
 from greenroom_stripe.webhooks import emit, update
 from greenroom_stripe.wire import routes
@@ -112,8 +112,11 @@ def _restarts(old: Record, new: Record, params: Revision) -> bool:
                 "The billing cycle anchor cannot be before the trial's end. End the trial with trial_end=now."
             )
         return params.trial_end not in (None, old["trial_end"])
-    unprorated = params.proration_behavior == "none" and _interval(old) != _interval(new)
-    return anchored or unprorated or params.trial_end not in (None, _NOW)
+    if _interval(old) != _interval(new) and (params.proration_behavior == "none" or is_classic(old)):
+        return True
+    if is_classic(old) and item_lists.total(old["items"]["data"]) == 0 < item_lists.total(new["items"]["data"]):
+        return True
+    return anchored or params.trial_end not in (None, _NOW)
 
 
 def _interval(subscription: Record) -> Record:

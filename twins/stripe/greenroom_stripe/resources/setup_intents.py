@@ -71,8 +71,10 @@ def create(tx: Transaction, params: CreateSetup) -> Record:
     automatic = params.automatic_payment_methods or payment_intents.AutomaticMethods(enabled=True)
     intent = head(tx, "setup_intent", "seti") | nulls(_NULLS)
     intent |= {
+        "allowed_payment_method_types": params.allowed_payment_method_types,
         "automatic_payment_methods": None if params.payment_method_types else automatic.model_dump(),
         "client_secret": f"{intent['id']}_secret_{tx.token('client secret', 25)}",
+        "managed_payments": {"enabled": False},
         "metadata": {},
         "payment_method_options": {"card": nulls("mandate_options network") | {"request_three_d_secure": "automatic"}},
         "payment_method_types": ["card"],

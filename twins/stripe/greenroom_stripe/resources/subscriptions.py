@@ -10,7 +10,7 @@ from greenroom_stripe import timers
 from greenroom_stripe.errors import BadRequest, missing_param, only_one
 from greenroom_stripe.kinds import CUSTOMERS, SUBSCRIPTIONS
 from greenroom_stripe.objects import at_path, embedded, head, now, nulls, require
-from greenroom_stripe.periods import DAY, current_period, full_period_end, items_in_period
+from greenroom_stripe.periods import DAY, current_period, full_period_end, in_period
 from greenroom_stripe.resources import (
     balances,
     billing,
@@ -37,7 +37,6 @@ from greenroom_stripe.wire.params import (
     Params,
     Quantity,
     WithMetadata,
-    only,
 )
 
 Status = Literal[
@@ -65,7 +64,7 @@ class PaymentSettings(Params):
 
 
 class BillingMode(Params):
-    type: Annotated[Literal["classic", "flexible"], only("flexible")]
+    type: Literal["classic", "flexible"]
 
 
 class ExtraItem(WithMetadata, discounts.Discounted):
@@ -163,18 +162,19 @@ def configured(tx: Transaction, params: Settings, subscription: Record) -> Recor
         raise BadRequest("You can only specify 'days_until_due' if the collection method is 'send_invoice'.")
     else:
         subscription["days_until_due"] = None
+    start, end = current_period(subscription)
     for extra in params.add_invoice_items:
-        add_pending(tx, subscription, extra)
+        add_pending(tx, subscription, extra, period={"end": end, "start": start})
     return subscription
 
 
-def add_pending(tx: Transaction, subscription: Record, extra: ExtraItem) -> None:
+def add_pending(tx: Transaction, subscription: Record, extra: ExtraItem, **fields: Record) -> None:
     customer = require(tx, CUSTOMERS, subscription["customer"])
     wanted = extra.relayed("discounts metadata price_data quantity") | (
         {"pricing": {"price": extra.price}} if extra.price else {}
     )
     blank = invoice_items.blank(tx, customer, subscription["currency"], subscription=subscription["id"])
-    invoice_items.add(tx, invoice_items.Line(**wanted), blank)
+    invoice_items.add(tx, invoice_items.Line(**wanted), blank | fields)
 
 
 def _trial_end(tx: Transaction, params: CreateSubscription) -> int | None:
@@ -183,6 +183,12 @@ def _trial_end(tx: Transaction, params: CreateSubscription) -> int | None:
     if params.trial_end is not None and not now(tx) < params.trial_end <= now(tx) + 730 * DAY:
         raise BadRequest("Invalid timestamp: must be in the future, by no more than two years.", "trial_end")
     return now(tx) + params.trial_period_days * DAY if params.trial_period_days else params.trial_end
+
+
+def _billing_mode(tx: Transaction, wanted: BillingMode | None) -> Record:
+    if wanted and wanted.type == "classic":
+        return {"flexible": None, "type": "classic"}
+    return {"flexible": {"proration_discounts": "included"}, "type": "flexible", "updated_at": now(tx)}
 
 
 def new(tx: Transaction, params: CreateSubscription, id: str | None = None) -> Record:
@@ -200,14 +206,15 @@ def new(tx: Transaction, params: CreateSubscription, id: str | None = None) -> R
         "test_clock": customer["test_clock"],
         "automatic_tax": nulls("disabled_reason liability") | {"enabled": False},
         "billing_cycle_anchor": trial_end or now(tx),
-        "billing_mode": {"flexible": {"proration_discounts": "included"}, "type": "flexible", "updated_at": now(tx)},
+        "billing_mode": _billing_mode(tx, params.billing_mode),
         "billing_schedules": [],
         "cancel_at_period_end": False,
-        "cancellation_details": nulls("comment feedback reason"),
+        "cancellation_details": nulls("comment feedback feedback_option reason"),
         "currency": items[0]["price"]["currency"],
         "default_tax_rates": [],
         "discounts": [],
-        "invoice_settings": {"account_tax_ids": None, "issuer": {"type": "self"}},
+        "invoice_settings": nulls("account_tax_ids custom_fields description footer") | {"issuer": {"type": "self"}},
+        "managed_payments": {"enabled": False},
         "items": embedded([], f"/v1/subscription_items?subscription={subscription['id']}"),
         "metadata": {},
         "payment_settings": nulls("payment_method_options payment_method_types")
@@ -218,5 +225,5 @@ def new(tx: Transaction, params: CreateSubscription, id: str | None = None) -> R
         "trial_settings": {"end_behavior": {"missing_payment_method": "create_invoice"}},
         "trial_start": now(tx) if trial_end else None,
     }
-    subscription = configured(tx, params, item_lists.holding(subscription, items))
-    return subscription | {"items": items_in_period(subscription, now(tx), full_period_end(subscription, now(tx)))}
+    subscription = item_lists.holding(subscription, items)
+    return configured(tx, params, in_period(subscription, now(tx), full_period_end(subscription, now(tx))))

@@ -22,7 +22,7 @@ Month = Annotated[Whole, Field(ge=0, le=99)]
 Year = Annotated[Whole, Field(ge=0, le=9999)]
 _NULLS = (
     "address_city address_country address_line1 address_line1_check address_line2 address_state address_zip "
-    "address_zip_check dynamic_last4 tokenization_method"
+    "address_zip_check dynamic_last4 email name tokenization_method wallet"
 )
 
 
@@ -43,22 +43,40 @@ routes.retrieve("/v1/tokens/{id}", TOKENS, "token")
 @routes.post("/v1/tokens", CreateToken)
 def create(tx: Transaction, params: CreateToken) -> Record:
     card = read(tx, params.card)
-    details: Record = nulls(f"{_NULLS} name") | {
-        "id": new_id(tx, "card"),
-        "object": "card",
-        "brand": {"amex": "American Express", "mastercard": "MasterCard"}.get(card.brand, card.brand.title()),
-        "country": "US",
+    details = _card_object(new_id(tx, "card"), card) | {
         "cvc_check": "unchecked" if params.card.cvc else None,
         "exp_month": params.card.exp_month,
         "exp_year": _year(params.card),
-        "fingerprint": derive(card.last4, 16),
-        "funding": card.funding,
-        "last4": card.last4,
-        "metadata": {},
     }
     return tx.create(
         TOKENS, head(tx, "token", "tok") | {"card": details, "client_ip": None, "type": "card", "used": False}
     )
+
+
+def as_source(method: Record) -> Record:
+    """A card that came from a token, in the older form that a charge's `source` has."""
+    card = method["card"]
+    return _card_object(method["id"], cards.card_of(method)) | {
+        "allow_redisplay": method["allow_redisplay"],
+        "customer": method["customer"],
+        "cvc_check": card["checks"]["cvc_check"],
+        "exp_month": card["exp_month"],
+        "exp_year": card["exp_year"],
+    }
+
+
+def _card_object(id: str, card: cards.Card) -> Record:
+    return nulls(_NULLS) | {
+        "id": id,
+        "object": "card",
+        "brand": {"amex": "American Express", "mastercard": "MasterCard"}.get(card.brand, card.brand.title()),
+        "country": card.country,
+        "fingerprint": derive(card.last4, 16),
+        "funding": card.funding,
+        "last4": card.last4,
+        "metadata": {},
+        "regulated_status": "unregulated",
+    }
 
 
 def read(tx: Transaction, given: Number) -> cards.Card:

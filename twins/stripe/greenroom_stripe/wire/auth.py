@@ -6,7 +6,7 @@ import re
 from greenroom_core.wire import Request
 
 # `sk_live_` or `rk_live_`. Within a word (`task_live_demo`, or after JSON's `\n`) it must have a real key's length.
-LIVE_KEY = r"k_live_(?<=[sr]k_live_)(?:(?<![A-Za-z].k_live_)[A-Za-z0-9]+|[A-Za-z0-9]{24,})"
+LIVE_KEY = r"[sr]k_live_(?:(?<![A-Za-z].k_live_)[A-Za-z0-9]+|[A-Za-z0-9]{24,})"
 
 
 def presented(request: Request) -> str | None:
@@ -22,6 +22,8 @@ def presented(request: Request) -> str | None:
 
 def masked(key: str) -> str:
     """A key as an error may print it. Only a test key keeps its last characters: anything else may be real."""
+    if re.fullmatch(r"[srp]k_test_\w{1,11}", key, re.ASCII):  # Too short to be anyone's key.
+        return key
     if match := re.fullmatch(r"([srp]k_test_)(\w{8,})(\w{4})", key, re.ASCII):
         return f"{match[1]}{'*' * len(match[2])}{match[3]}"
     prefix = re.match(r"[srp]k_(test|live)_", key)

@@ -11,9 +11,11 @@ from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Call, Request, Response
 from greenroom_stripe import aftermath
 from greenroom_stripe.errors import BadRequest, StripeError
+from greenroom_stripe.objects import dead_link
 from greenroom_stripe.resources import clocks
 from greenroom_stripe.webhooks import publish
 from greenroom_stripe.wire import idempotency
+from greenroom_stripe.wire.additions import as_released
 from greenroom_stripe.wire.expand import render
 from greenroom_stripe.wire.form import Form, decode, plain, readable
 from greenroom_stripe.wire.older_params import upgraded
@@ -40,6 +42,7 @@ def describe(request: Request) -> Call:
 def handle(request: Request, tx: Transaction) -> Response:
     key = tx.idempotency_key = _key(request)
     version, sent, executed = default_version(tx), None, False
+    refused = None
     try:
         route, endpoint, ids = _match(request, tx)
         version = read_version(plain(request.headers.get("stripe-version", "")) or version)
@@ -52,9 +55,12 @@ def handle(request: Request, tx: Transaction) -> Response:
     except StripeError as error:
         if not error.commits:
             tx.rollback()
-        response, executed = refusal(error), error.stored
+        refused, response, executed = error, refusal(error), error.stored
     # Reads count apart, so that polling changes no id in an event.
     request_id = f"req_{tx.token('read' if request.method == 'GET' else 'write', 14)}"
+    if refused:
+        log = {"request_log_url": dead_link("dashboard", f"test/logs/{request_id}")}
+        response = replace(response, body={"error": as_released(refused.error, version, tx.now) | log})
     headers = {"Request-Id": request_id, "Stripe-Version": version}
     if request.method == "POST":
         headers |= {"Idempotency-Key": key or derive(request_id, 32, HEX), "Original-Request": request_id}

@@ -13,6 +13,7 @@ from greenroom_core.transaction import Transaction
 from greenroom_stripe.errors import BadRequest
 from greenroom_stripe.kinds import DISCOUNTS, KINDS
 from greenroom_stripe.objects import present
+from greenroom_stripe.wire.additions import as_released
 from greenroom_stripe.wire.older_shapes import ACACIA_EXPANSIONS, BASIL_EXPANSIONS, shaped
 from greenroom_stripe.wire.paging import Page
 from greenroom_stripe.wire.versions import before
@@ -46,8 +47,7 @@ def render(tx: Transaction, result: Record | Page, paths: Sequence[str], version
         node = tree
         for field in path.split("."):
             node = node.setdefault(field, {})
-    rendered: Record = _expand(tx, body, [type], tree, version)
-    return rendered
+    return as_released(_expand(tx, body, [type], tree, version), version, tx.now)
 
 
 @cache

@@ -23,6 +23,8 @@ def upgraded(form: Form, route: str, version: str) -> Form:
         )
     if before(version, "clover") and route == "POST /v1/promotion_codes" and "coupon" in form:
         form["promotion"] = {"type": "coupon", "coupon": form.pop("coupon")}
+    if before(version, "clover") and route == "POST /v1/subscriptions":
+        form.setdefault("billing_mode", {"type": "classic"})
     if not before(version, "endive"):
         if "payment_method_types" in form:
             raise unknown_param("payment_method_types")

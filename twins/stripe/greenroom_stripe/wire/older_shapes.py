@@ -1,4 +1,4 @@
-"""Records as earlier API versions show them. Fields that were only added since are left in."""
+"""Records as earlier API versions show them. Fields that were only added since are left to `additions`."""
 
 from collections.abc import Callable
 
@@ -44,24 +44,18 @@ def _only_discount(tx: Transaction, record: Record) -> Record | None:
     return discount and shaped(tx, discount, ACACIA)
 
 
-def _item(tx: Transaction, item: Record) -> Record:
-    return _without(item, "current_period_end current_period_start")
-
-
 def _subscription(tx: Transaction, subscription: Record) -> Record:
     start, end = current_period(subscription)
-    items = subscription["items"] | {"data": [_item(tx, item) for item in subscription["items"]["data"]]}
     fields = {"current_period_end": end, "current_period_start": start, "discount": _only_discount(tx, subscription)}
-    return _without(subscription, "billing_mode") | fields | {"items": items}
+    return subscription | fields
 
 
 def _invoice(tx: Transaction, invoice: Record) -> Record:
     payments = tx.find(INVOICE_PAYMENTS, "invoice", invoice["id"])
     intent = require(tx, PAYMENT_INTENTS, payments[0]["payment"]["payment_intent"]) if payments else {}
     details = invoice["parent"]["subscription_details"] if invoice["parent"] else {}
-    kept = _without(invoice, "amount_overpaid amount_paid_off_stripe parent total_taxes")
     return (
-        kept
+        invoice
         | nulls("application_fee_amount quote tax transfer_data")
         | {
             "charge": intent.get("latest_charge"),
@@ -83,10 +77,10 @@ def _price(tx: Transaction, record: Record) -> Record:
 
 
 def _line(tx: Transaction, line: Record) -> Record:
-    if "parent" not in line:  # Its invoice has seen to it.
+    if "type" in line:  # Its invoice has seen to it.
         return line
     source = line["parent"][line["parent"]["type"]]
-    kept = _without(line, "parent pricing taxes") | _price(tx, line)
+    kept = line | _price(tx, line)
     return (
         kept
         | (source if source["invoice_item"] else _without(source, "invoice_item"))
@@ -104,7 +98,7 @@ def _invoice_item(tx: Transaction, item: Record) -> Record:
     unit = item["pricing"]["unit_amount_decimal"]
     source = item["parent"]["subscription_details"] if item["parent"] else {"subscription": None}
     amounts = {"unit_amount": unit and int(unit), "unit_amount_decimal": unit}
-    return _without(item, "parent pricing") | _price(tx, item) | amounts | dict(source)
+    return item | _price(tx, item) | amounts | dict(source)
 
 
 def _payment(tx: Transaction, record: Record) -> Record:
@@ -113,8 +107,7 @@ def _payment(tx: Transaction, record: Record) -> Record:
 
 
 def _credit_note(tx: Transaction, note: Record) -> Record:
-    kept = _without(note, "post_payment_amount pre_payment_amount refunds total_taxes")
-    return kept | {"refund": note["refunds"][0]["refund"] if note["refunds"] else None, "tax_amounts": []}
+    return note | {"refund": note["refunds"][0]["refund"] if note["refunds"] else None, "tax_amounts": []}
 
 
 _ACACIA: dict[str, Callable[[Transaction, Record], Record]] = {
@@ -125,5 +118,4 @@ _ACACIA: dict[str, Callable[[Transaction, Record], Record]] = {
     "line_item": _line,
     "payment_intent": _payment,
     "subscription": _subscription,
-    "subscription_item": _item,
 }

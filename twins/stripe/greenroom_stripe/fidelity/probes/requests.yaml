@@ -96,7 +96,6 @@ probes:
           error.doc_url: {matches: /error-codes/resource-missing$}
 
   - name: an error links to its request's log
-    gap: 'Not yet: the twin''s errors have no request_log_url.'
     evidence: recorded
     steps:
       - get: /v1/customers/cus_${unique}
