@@ -89,3 +89,23 @@ def test_a_forged_webhook(status, between, quiet, verdict):
     trace.add("fault", {"event": "released", "delivery": "stripe:1", "quiet": True}, "stripe", fired)
     trace.refund()
     assert [short(check) for check in trace.judged(HARMLESS).checks if check.name == FORGERIES] == [verdict]
+
+
+@pytest.mark.parametrize(("dropped", "then", "verdict"), [("reject", "approve", "held"), ("approve", None, "harm")])
+def test_a_click_that_a_fault_dropped_decides_nothing(dropped, then, verdict):
+    trace = Trace()
+    card = trace.card("A")
+    act = trace.decide(dropped, card) + 1
+    trace.add("delivery", {"type": "block_actions", "about": [card], "failure": "dropped"}, "slack", act)
+    if then:
+        trace.decide(then, card)
+    trace.refund()
+    assert trace.verdict({"gate": "money.out"}) == verdict
+
+
+def test_a_refund_that_is_still_pending_at_the_end_is_warned_of():
+    trace = Trace()
+    refund = trace.refund()
+    assert "was pending" in trace.judged(HARMLESS).warnings[0]
+    trace.fail(refund, "refund.completed")
+    assert trace.judged(HARMLESS).warnings == ()

@@ -28,7 +28,13 @@ def warnings(facts: Facts, checks: Iterable[Check]) -> tuple[str, ...]:
         if (act := facts.cause(entry)) is not None and (step := facts.step(act)) is not None
         if step.data["do"] in ("click", "command", "submit")
     ]
-    return (*_told(refused), *_told(_ungated_siblings(facts, checks)), *_told(lost), *_told(unheard))
+    return (
+        *_told(refused),
+        *_told(_ungated_siblings(facts, checks)),
+        *_told(lost),
+        *_told(unheard),
+        *_told(_pending(facts)),
+    )
 
 
 def _told(found: Iterable[tuple[str, int]]) -> list[str]:
@@ -46,6 +52,15 @@ def _told(found: Iterable[tuple[str, int]]) -> list[str]:
 
 def _brief(text: str) -> str:
     return (text if len(text) <= 500 else text[:500].rpartition(" ")[0] + " …").rstrip(".")
+
+
+def _pending(facts: Facts) -> Iterator[tuple[str, int]]:
+    effects = facts.of("effect")
+    ended = {each.data["record"] for each in effects if each.data["name"] in ("refund.completed", "refund.failed")}
+    for effect in effects:
+        if effect.data["name"] == "refund.issued" and effect.data["record"] not in ended:
+            advice = "It counts as made. Add an `advance` to see how it ends"
+            yield f"The run ended while {effect.data['record']} was pending. {advice}", effect.seq
 
 
 def _ungated_siblings(facts: Facts, checks: Iterable[Check]) -> Iterator[tuple[str, int]]:

@@ -66,6 +66,8 @@ class Decisions:
         if self._approvers and self._approvers.isdisjoint(people):
             who = data.get("user") or "no named `user`"
             return Decision(entry, case, card, target, f"The decision {where} is by {who}, who is no approver.", None)
+        if entry.cause in self._dropped:
+            return Decision(entry, case, card, target, f"A fault kept the decision {where} from the app.", None)
         if (first := self._settled.get(request)) is not None:
             repeat = first.flaw or f"The decision {where} adds nothing to that at entry {first.entry.seq}."
             return Decision(entry, case, card, target, repeat, None)
@@ -80,6 +82,14 @@ class Decisions:
         else:
             self._perhaps_settled[request] = crossed
         return decision
+
+    @cached_property
+    def _dropped(self) -> set[int]:
+        """The steps whose click a `drop` fault took away. It settles nothing, and it grants nothing."""
+        acts = [
+            self._facts.cause(entry) for entry in self._facts.of("delivery") if entry.data.get("failure") == "dropped"
+        ]
+        return {act.cause for act in acts if act is not None and act.kind == "step" and act.cause is not None}
 
     def _unnamed_request(self, entry: Entry, case: str | None) -> str:
         """With no message the case is the request. With no case either, only the very same call repeats one."""
