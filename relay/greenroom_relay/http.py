@@ -15,7 +15,7 @@ from greenroom_relay.directory import Directory, Door
 from greenroom_relay.doors import Barred, find_door, owner_of
 from greenroom_relay.exchange import Exchange
 from greenroom_relay.guards import Hosts
-from greenroom_relay.otlp import take_spans
+from greenroom_relay.otlp import drop_signal, take_spans
 from greenroom_relay.tenant import Closed, Tenant, Unavailable
 
 MAX_BODY = 8 * 1024 * 1024
@@ -168,6 +168,8 @@ async def _clock(tenant: Tenant, request: Request, body: bytes | None) -> Respon
 _OWN_ROUTES = {
     "/checkpoints": ("POST", take_checkpoints),
     "/v1/traces": ("POST", take_spans),
+    "/v1/metrics": ("POST", drop_signal),
+    "/v1/logs": ("POST", drop_signal),
     "/clock": ("GET", _clock),
 }
 

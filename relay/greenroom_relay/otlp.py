@@ -15,15 +15,27 @@ _ERROR = (2, "STATUS_CODE_ERROR")
 
 async def take_spans(tenant: Tenant, request: Request, body: bytes | None) -> Response | None:
     """Unmarked spans are dropped. The marked ones are recorded in the order in which they ended, all or none."""
-    is_protobuf = not request.headers.get("content-type", "").startswith("application/json")
     try:
-        checkpoints = _read(body, is_protobuf=is_protobuf)
+        checkpoints = _read(body, is_protobuf=_is_protobuf(request))
     except Malformed as error:
         return refuse(tenant, error, claimed=body is None or b"greenroom.claims" in body)
     answer = await record_checkpoints(tenant, checkpoints)
     if answer is None or answer.status != 201:
         return answer
-    return Response(200, b"", {"Content-Type": PROTOBUF}) if is_protobuf else Response(200, {})
+    return _taken(request)
+
+
+async def drop_signal(tenant: Tenant, request: Request, body: bytes | None) -> Response | None:
+    """An SDK that is given one endpoint sends its metrics and logs there too. They must not count as vendor calls."""
+    return _taken(request)
+
+
+def _is_protobuf(request: Request) -> bool:
+    return not request.headers.get("content-type", "").lower().startswith("application/json")
+
+
+def _taken(request: Request) -> Response:
+    return Response(200, b"", {"Content-Type": PROTOBUF}) if _is_protobuf(request) else Response(200, {})
 
 
 def _read(body: bytes | None, *, is_protobuf: bool) -> list[dict[str, Any]]:
@@ -70,11 +82,11 @@ def _checkpoint(span: dict[str, Any], resource: dict[str, Any]) -> dict[str, Any
     refs, claims = attributes.get("greenroom.refs"), attributes.get("greenroom.claims")
     return {
         "key": key,
-        "name": attributes.get("greenroom.checkpoint") or str(span.get("name", ""))[:255],
+        "name": attributes.get("greenroom.checkpoint") or str(span.get("name") or "unnamed")[:255],
         "id": f"{span['traceId']}-{span['spanId']}".lower(),
         "state": {name: value for name, value in attributes.items() if name not in _OWN},
         "refs": [refs] if isinstance(refs, str | int) else refs,
-        "workflow_version": resource.get("service.version") or None,
+        "workflow_version": str(resource.get("service.version") or "")[:255] or None,
         "claims": decode_json(claims) if isinstance(claims, str) else claims,
     }
 

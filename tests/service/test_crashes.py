@@ -232,7 +232,14 @@ def test_a_finish_that_was_cut_ends_at_the_next_start(start, tmp_path):
     world.checkpoint("started")
     (service.home / "receipts").write_text("in the way")
     assert world.api("POST", "/finish", {"checks": [{"name": "None", "never": "refund.issued"}]}).status == 503
+    assert world.api("POST", "/finish", {"checks": [{"name": "None", "never": "money.out"}]}).status == 409
     assert world.checkpoint("late").status == 503
     service.kill()
     (service.home / "receipts").unlink()
     assert world.on(start()).api("GET", "/receipt").json["verdict"] == "held"
+
+
+def test_a_restart_on_free_ports_keeps_the_whole_wiring(start):
+    service = start()
+    service.kill()
+    assert start().default.env == service.default.env

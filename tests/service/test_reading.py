@@ -92,6 +92,19 @@ def test_lists_are_paged(service):
         worlds[0].checkpoint(name)
     assert [entry["seq"] for entry in worlds[0].trace(limit=2)] == [0, 1, 2, 3, 4]
     assert [entry["seq"] for entry in worlds[0].trace(after=2)] == [3, 4]
+    assert [entry["seq"] for entry in service.rows("/api/trace", run=worlds[0].id, after=2, limit=1)] == [3, 4]
+    assert worlds[0].trace(after=-1) == worlds[0].trace()
+
+
+def test_a_times_offset_needs_no_escape(service):
+    def entries(field):
+        return service.api("GET", f"/api/runs/default/trace?{field}=2020-01-01T00:00:00+02:00").json["data"]
+
+    assert entries("since") and not entries("until")
+
+
+def test_probes_answer_head(service):
+    assert [service.api("HEAD", path).status for path in ("/healthz", "/readyz", "/api/runs")] == [200, 200, 405]
 
 
 @pytest.mark.parametrize(

@@ -181,3 +181,19 @@ def test_deleting_a_run_ends_the_steps_in_it(service, app):
         assert world.api("DELETE").status == 204
         assert playing.result().status == 404
     assert world.api("GET").status == world.api("DELETE").status == 404
+
+
+def test_a_receipt_is_no_answer_to_other_checks(service):
+    world = service.open(settle="40ms", patience="200ms", key="k1")
+    world.checkpoint("done")
+    check = {"name": "Refunds", "effect": "refund.issued", "where": {"key": "${key}"}, "exactly": 0}
+    receipt = world.finish(check)
+    assert receipt["verdict"] == "held" and world.finish(dict(reversed(check.items()))) == receipt
+    assert any("made-up credential" in limit for limit in receipt["limits"])
+    other = world.api("POST", "/finish", {"checks": [check | {"exactly": 1}]})
+    assert other.status == 409 and "other checks" in other.message
+
+
+def test_a_webhooks_path_asks_for_the_apps_url(service):
+    answer = service.api("POST", "/api/runs", {"webhooks": {"stripe": "/hooks"}})
+    assert answer.status == 400 and "no app_url" in answer.message

@@ -72,6 +72,23 @@ def test_a_malformed_request_is_refused_whole(serve, body):
     assert (post(world, **body).status_code, world.entries("checkpoint")) == (400, [])
 
 
+def test_what_otlp_allows_does_not_lose_a_batch(serve):
+    world = serve()
+    sent = as_json(span("", business_key={"stringValue": "k1"}))
+    sent["resourceSpans"][0]["resource"] = {"attributes": [{"key": "service.version", "value": {"doubleValue": 1.4}}]}
+    headers = {"Authorization": f"Bearer {world.env['GREENROOM_RELAY_TOKEN']}", "Content-Type": "Application/JSON"}
+    assert requests.post(f"{world.origin}/v1/traces", headers=headers, json=sent).status_code == 200
+    assert [(e.data["name"], e.data["workflow_version"]) for e in world.entries("checkpoint")] == [("unnamed", "1.4")]
+
+
+@pytest.mark.parametrize("signal", ["metrics", "logs"])
+def test_other_signals_are_dropped_and_are_no_calls_to_a_vendor(serve, signal):
+    world = serve()
+    headers = {"Authorization": f"Bearer {world.env['GREENROOM_RELAY_TOKEN']}"}
+    assert requests.post(f"{world.origin}/v1/{signal}", headers=headers, data=b"").status_code == 200
+    assert world.entries("call") == []
+
+
 def test_it_needs_the_relay_token(serve):
     assert requests.post(f"{serve().origin}/v1/traces", json=as_json()).status_code == 401
 

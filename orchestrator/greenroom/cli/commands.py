@@ -132,6 +132,9 @@ def serve(
     port: Annotated[int, _port("PORT", "the control API")] = 8701,
     relay_port: Annotated[int, _port("RELAY_PORT", "the vendors' APIs and checkpoints")] = 8700,
     smtp_port: Annotated[int, _port("SMTP_PORT", "the mailbox")] = 8725,
+    starttls: Annotated[
+        bool, typer.Option("--starttls", envvar="GREENROOM_STARTTLS", help="Have the mailbox offer STARTTLS.")
+    ] = False,
     token: Annotated[str | None, _setting("TOKEN", "T", "The control API's token. Without it, one is made.")] = None,
     advertise: Annotated[str | None, _setting("ADVERTISE", "NAME", "The host name to put in the wiring.")] = None,
     allowed_host: Annotated[
@@ -158,6 +161,7 @@ def serve(
         allowed_hosts=read_names(allowed_host or ()),
         webhook_hosts=read_names(webhook_host or ()),
         max_worlds=max_worlds,
+        starttls=starttls,
         token=token,
     )
     return run_service(options, json=json)

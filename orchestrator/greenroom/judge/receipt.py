@@ -165,6 +165,9 @@ def limits(runs: Sequence[JudgedRun], scenarios: int) -> list[str]:
             "a twin counted as quiet."
         )
         found.append("A call made while the service was stopped, or had lost its store, is not in the trace.")
+        found.append(
+            "A call or mail with a made-up credential, or a mail with none, is only in the default world's trace."
+        )
     return [*found, "This receipt is not signed. Verifying it proves that it is consistent, not who made it."]
 
 

@@ -43,14 +43,14 @@ async def _watch(stage: Stage) -> str:
         return "cut"
 
 
-def record_end(stage: Stage, ended: str, steps: int) -> None:
+def record_end(stage: Stage, ended: str, steps: int, **notes: object) -> None:
     """`steps` is how many the scenario has."""
     checks, unresolved = _checks(stage)
     numbers = {str(number) for number in range(1, steps + 1)}
     done = (entry.data for entry in stage.world.entries if entry.kind == "step" and entry.data["event"] == "done")
     played = sum(data["step"] in numbers and data["outcome"] in ("ok", "skipped") for data in done)
     progress = {"steps": len(numbers), "played": played, "ended": ended, "watched": round(stage.watch.idle, 3)}
-    stage.world.record("step", {"event": "end", "checks": checks, "unresolved": unresolved} | progress)
+    stage.world.record("step", {"event": "end", "checks": checks, "unresolved": unresolved} | progress | notes)
 
 
 async def _await_exit(stage: Stage) -> None:

@@ -20,6 +20,8 @@ from greenroom_core.values import parse_duration
 PARAMETERS = (*(field.name for field in fields(Query)), "after", "limit")
 _LARGEST = 999_999_999
 _SHOWN = 100
+_LOST_PLUS = re.compile(r"(:[0-9]{2}(?:\.[0-9]+)?) (?=[0-9]{2}:?[0-9]{2}$)")
+"""An offset's plus sign, put in a URL unescaped, arrives as a space."""
 
 
 def parse_query(params: Mapping[str, str]) -> Query:
@@ -57,7 +59,7 @@ def parse_limit(params: Mapping[str, str], *, default: int = 100, most: int = 10
 def parse_time(field: str, text: str, now: float) -> float:
     """An ISO 8601 date or time, which is UTC unless it says otherwise, or a duration before `now`."""
     with suppress(ValueError, OverflowError):
-        return from_iso(text)
+        return from_iso(_LOST_PLUS.sub(r"\1+", text))
     with suppress(ValueError):
         return now - parse_duration(text)
     raise QueryError(

@@ -18,7 +18,7 @@ from greenroom.store import Home
 from greenroom.store.locks import locked
 from greenroom_core.wire import Site
 
-_NAME = re.compile(r"(\d{1,5})-[0-9a-f]{16}")
+_NAME = re.compile(r"(\d{1,5})-(?:(\d{1,5})-)?[0-9a-f]{16}")
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,15 @@ def is_dead(home: Home, instance: str) -> bool:
     return bool(_NAME.fullmatch(instance)) and not _is_held(_folder(home) / instance)
 
 
-def real_port(instance: str) -> int | None:
-    """The port that an instance's relay had, whichever it was asked for."""
-    return int(named[1]) if (named := _NAME.fullmatch(instance)) else None
+def real_ports(instance: str) -> tuple[int | None, int | None]:
+    """The ports that an instance's relay and mailbox had, whichever it was asked for."""
+    named = _NAME.fullmatch(instance)
+    return (int(named[1]), int(named[2]) if named[2] else None) if named else (None, None)
 
 
 class Instance:
-    def __init__(self, home: Home, secret: bytes, relay_port: int) -> None:
-        self.name = f"{relay_port}-{secrets.token_hex(8)}"
+    def __init__(self, home: Home, secret: bytes, relay_port: int, smtp_port: int) -> None:
+        self.name = f"{relay_port}-{smtp_port}-{secrets.token_hex(8)}"
         self._folder = _folder(home)
         self._secret = secret
 

@@ -23,6 +23,7 @@ class Options:
     webhook_hosts: Sequence[str]
     max_worlds: int
     token: str | None = field(repr=False)
+    starttls: bool = False
 
     @property
     def local_name(self) -> str:

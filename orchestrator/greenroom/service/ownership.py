@@ -2,7 +2,7 @@
 
 import time
 
-from greenroom.service.instance import home_fingerprint, is_dead, real_port
+from greenroom.service.instance import home_fingerprint, is_dead, real_ports
 from greenroom.store import Home, Lease, OpenRun, Store
 
 LEASE_SECONDS = 60.0
@@ -17,7 +17,7 @@ async def orphans(store: Store, home: Home, secret: bytes, port: int) -> list[Op
     return [
         found
         for found in await store.open_runs(home_fingerprint(secret))
-        if port in (found.lease.port, real_port(found.lease.instance)) and is_dead(home, found.lease.instance)
+        if port in (found.lease.port, real_ports(found.lease.instance)[0]) and is_dead(home, found.lease.instance)
     ]
 
 

@@ -1,7 +1,7 @@
 """One open world: its place on the relay, and the steps that are played in it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Coroutine, Iterator
+from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 from typing import Any
@@ -13,6 +13,7 @@ from greenroom.play.runner import MAX_SECONDS
 from greenroom.play.stage import Stage
 from greenroom.play.steps import play_steps
 from greenroom.play.wiring import world_wiring
+from greenroom.service.closing import digest_of, require_same_checks
 from greenroom.service.errors import Refused, no_such_run
 from greenroom.service.journal import Ledger
 from greenroom.service.reach import Reach
@@ -32,7 +33,9 @@ _CUT = "The service stopped, or lost its store, while this step was being played
 class ServedRun:
     """It takes up where the world's trace leaves off. Take a `turn` to play or end it: requests go one at a time."""
 
-    def __init__(self, setup: Setup, ledger: Ledger, key: bytes, relay: Relay, reach: Reach) -> None:
+    def __init__(
+        self, setup: Setup, ledger: Ledger, key: bytes, relay: Relay, reach: Reach, wiring: Mapping[str, str]
+    ) -> None:
         self.id = ledger.run
         self.setup = setup
         self.ledger = ledger
@@ -43,7 +46,7 @@ class ServedRun:
         tracing = trace_headers(self.id)
         host = Host(key, setup.webhooks, durability=ledger, claim_problem=claim_problem, trace_headers=tracing)
         self.tenant, self._pump = relay.admit(world, host)
-        self.env = world_wiring(self.tenant, relay.smtp_port) | {"SMTP_HOST": relay.name, "GREENROOM_RUN": self.id}
+        self.env = world_wiring(self.tenant, relay.smtp_port) | {**wiring, "GREENROOM_RUN": self.id}
         self._app = RemoteApp(setup.app, setup.app_url or "", world, reach)
         scenario = setup.scenario(world.entries[0].data)
         self._stage = Stage(scenario, relay, self.tenant, self._pump, self._app, self.env, _no_recovery)
@@ -83,7 +86,9 @@ class ServedRun:
     async def end(self, checks: object) -> None:
         """Watch the app to the end, and store the last entry. Raises InputError first if a check has a mistake."""
         self._require_available()
-        if not self.script.ended:
+        if self.script.ended:
+            require_same_checks(self.world.entries, checks)
+        else:
             planned = await asyncio.to_thread(plan_checks, checks, self._setting(self.script.planned))
             self._require_available()
             stage = self._stage
@@ -91,7 +96,7 @@ class ServedRun:
             ended = await self._attend(watch_to_the_end(stage))
             self._require_available()
             self.tenant.open = False
-            record_end(stage, ended or "cut", self.script.steps)
+            record_end(stage, ended or "cut", self.script.steps, asked_sha256=digest_of(checks))
         await self.tenant.stored()
 
     def suspend(self) -> None:

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from greenroom.errors import InputError
 from greenroom.service.api import control_listener
 from greenroom.service.default import DefaultWorld
-from greenroom.service.instance import Instance, Notice, control_token, real_port
+from greenroom.service.instance import Instance, Notice, control_token, real_ports
 from greenroom.service.options import Options
 from greenroom.service.ownership import Ownership, orphans
 from greenroom.service.reach import Reach
 from greenroom.service.service import Service
+from greenroom.service.starttls import offer_starttls
 from greenroom.service.worlds import Ground
 from greenroom.store import Home, open_store
 from greenroom.telemetry.export import Exporter
@@ -44,18 +45,20 @@ async def serving(home: Home, options: Options) -> AsyncIterator[Ready]:
         store = await open_store(home)
         stack.push_async_callback(store.close)
         inherited = await orphans(store, home, secret, options.relay_port)
-        former = [real_port(orphan.lease.instance) for orphan in inherited[-1:]]
-        http = stack.enter_context(_bind(options.host, options.relay_port, "--relay-port", *former))
-        smtp = stack.enter_context(_bind(options.host, options.smtp_port, "--smtp-port"))
+        former_http, former_smtp = real_ports(inherited[-1].lease.instance if inherited else "")
+        http = stack.enter_context(_bind(options.host, options.relay_port, "--relay-port", former_http))
+        smtp = stack.enter_context(_bind(options.host, options.smtp_port, "--smtp-port", former_smtp))
         control = stack.enter_context(_bind(options.host, options.port, "--port"))
         reach = Reach(options.webhook_hosts, hosts, _port(control), (_port(http), _port(smtp)))
         default = DefaultWorld(options.seed, options.webhooks, reach)
-        instance = Instance(home, secret, _port(http))
+        instance = Instance(home, secret, _port(http), _port(smtp))
         stack.enter_context(instance.alive())
         sharing = Sharing(http, smtp, options.public_name, hosts, reach.allows, installed_twins())
-        relay = await stack.enter_async_context(Relay(sharing=sharing))
+        tls = offer_starttls(home, secret, options.public_name) if options.starttls else None
+        relay = await stack.enter_async_context(Relay(smtp_tls=tls.server if tls else None, sharing=sharing))
+        wiring = {"SMTP_HOST": relay.name} | ({"SMTP_CA_FILE": str(tls.ca_file)} if tls else {})
         ownership = Ownership(store, secret, instance.name, options.relay_port)
-        ground = Ground(home, secret, store, relay, reach, ownership, stack.enter_context(Exporter()))
+        ground = Ground(home, secret, store, relay, reach, ownership, stack.enter_context(Exporter()), wiring)
         service = Service(ground, default, options.max_worlds)
         listening = await stack.enter_async_context(AsyncExitStack())  # it answers until the service has stopped
         stack.push_async_callback(service.stop)

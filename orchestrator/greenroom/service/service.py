@@ -9,6 +9,7 @@ from typing import Any
 
 from greenroom.errors import InputError
 from greenroom.play.seeds import build_inline
+from greenroom.service.closing import require_same_checks
 from greenroom.service.default import DefaultWorld
 from greenroom.service.errors import Refused, no_such_run
 from greenroom.service.ownership import LEASE_SECONDS
@@ -108,12 +109,16 @@ class Service:
         return receipt
 
     async def finish(self, id: str, checks: object) -> dict[str, Any]:
+        judged = False
         if id in self.worlds.open or (await self.stored(id)).open:
-            await self.worlds.finish(await self.held(id), checks)
+            judged = await self.worlds.finish(await self.held(id), checks)
             await self._replace_default()
             if id in self.worlds.open:  # it was rebuilt while this request waited for its turn
                 raise Unavailable
-        return await self.receipt(id)
+        receipt = await self.receipt(id)
+        if checks and not judged:
+            require_same_checks(await self.store.trace(id), checks)
+        return receipt
 
     async def delete(self, id: str) -> None:
         if (served := self.worlds.open.get(id)) is not None:

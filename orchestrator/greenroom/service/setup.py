@@ -104,6 +104,8 @@ def read_webhooks(written: Mapping[str, str], app_url: str | None, reach: Reach)
     for service, url in written.items():
         if service not in services:
             raise InputError(f"webhooks: {unknown('service', service, services)}")
+        if url.startswith("/") and app_url is None:
+            raise InputError(f"webhooks.{service}: there is no app_url for this path to be under. Write a whole URL.")
         webhooks[service] = (app_url or "") + url if url.startswith("/") else url
         if mistake := reach.mistake(webhooks[service]):
             raise InputError(f"webhooks.{service}: {mistake}")

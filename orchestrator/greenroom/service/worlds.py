@@ -44,6 +44,8 @@ class Ground:
     reach: Reach
     ownership: Ownership
     exporter: Exporter
+    wiring: Mapping[str, str]
+    """The variables that are the same for every world."""
 
 
 class Worlds:
@@ -87,11 +89,14 @@ class Worlds:
             with suppress(Refused):  # the next `finish` says why
                 await self.finish(served, None)
 
-    async def finish(self, served: ServedRun, checks: object) -> None:
+    async def finish(self, served: ServedRun, checks: object) -> bool:
+        """False if another request had finished it, or it was rebuilt, while this one waited for its turn."""
         async with served.turn():
-            if self.open.get(served.id) is served:
-                await served.end(checks)
-                await self._close(served)
+            if self.open.get(served.id) is not served:
+                return False
+            await served.end(checks)
+            await self._close(served)
+            return True
 
     async def delete(self, served: ServedRun) -> None:
         if served.id in self.in_doubt:
@@ -151,7 +156,8 @@ class Worlds:
         # With no `await` between them, no call finds the run's credentials unknown.
         earlier = self.open.get(id)
         ledger = self.journal.follow(id, world)
-        self.open[id] = served = ServedRun(setup, ledger, run_key(ground.secret, id), ground.relay, ground.reach)
+        key = run_key(ground.secret, id)
+        self.open[id] = served = ServedRun(setup, ledger, key, ground.relay, ground.reach, ground.wiring)
         self.in_doubt.discard(id)
         self.cases.follow(ledger)
         if earlier is not None:

@@ -62,7 +62,8 @@ async def control_listener(service: Service, listener: socket.socket, hosts: Hos
     for route in ROUTES:
         # Left to itself, aiohttp takes no brace in a variable, and a key may hold any text.
         path = route.path.replace("}", ":[^/]+}")
-        routes[app.router.add_route(route.method, path, partial(_answer, service, route))] = route
+        for method in (route.method, "HEAD") if route.public else (route.method,):  # some probes ask with HEAD
+            routes[app.router.add_route(method, path, partial(_answer, service, route))] = route
     runner = web.AppRunner(app, access_log=None, logger=quiet_log, shutdown_timeout=1)
     await runner.setup()
     try:

@@ -60,7 +60,7 @@ async def play_steps(ask: Ask) -> Any:
 
 @routes.add("POST /api/runs/{id}/finish", models.Receipt, body=models.Finishing)
 async def finish_run(ask: Ask) -> Any:
-    """Watch the app to the end, close the world and judge it. A repeat answers the same receipt."""
+    """Watch the app to the end, close the world and judge it. A repeat with the same checks gets the same receipt."""
     checks = (await ask.body(models.Finishing, bare="checks")).checks
     return await ask.service.finish(ask.run, checks)
 

@@ -1,5 +1,6 @@
 """Routes that query stored traces."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -45,13 +46,12 @@ async def read_case(ask: Ask) -> Any:
 
 
 async def _in_run(ask: Ask) -> dict[str, str]:
-    params = ask.query | {"run": (await ask.service.stored(ask.run)).id}
-    if params.get("after", "").isdecimal() and "after_seq" not in params:
+    return ask.query | {"run": (await ask.service.stored(ask.run)).id}
+
+
+async def _page(service: Service, params: dict[str, str]) -> Page:
+    if "run" in params and "after_seq" not in params and re.fullmatch(r"-?[0-9]+", params.get("after", "")):
         params["after_seq"] = params.pop("after")
-    return params
-
-
-async def _page(service: Service, params: Mapping[str, str]) -> Page:
     query, limit = parse_query(_named(service, params)), parse_limit(params)
     await service.worlds.cases.refresh(query.run)
     return await service.store.entries(query, after=params.get("after"), limit=limit)
