@@ -28,7 +28,7 @@ setup: .venv/.installed
 .venv/.installed: pyproject.toml constraints.txt | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
 	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode \
-		--constraint constraints.txt --editable '.[examples]' --group dev
+		--constraint constraints.txt --editable '.[cluster,examples,model]' --group dev
 	@touch $@
 
 # The vendors' Node SDKs. Without npm the tests that use them skip.
