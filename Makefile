@@ -4,7 +4,7 @@ BIN := .venv/bin
 SYSTEM_UV := $(shell command -v uv 2>/dev/null)
 UV := $(or $(SYSTEM_UV),.tools/bin/uv)
 
-.PHONY: rehearse test lint soak setup node constraints
+.PHONY: rehearse test lint types soak setup node constraints
 
 rehearse: setup
 	@$(BIN)/greenroom run examples/acme
@@ -12,11 +12,13 @@ rehearse: setup
 test: setup node
 	$(BIN)/pytest -n 3 --dist loadfile
 
-lint: setup
+lint: types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+types: setup
+	$(BIN)/mypy
 
 soak: setup
 	$(BIN)/python scripts/soak.py examples/acme
