@@ -4,13 +4,16 @@ BIN := .venv/bin
 SYSTEM_UV := $(shell command -v uv 2>/dev/null)
 UV := $(or $(SYSTEM_UV),.tools/bin/uv)
 
-.PHONY: rehearse test lint types soak setup node constraints
+.PHONY: rehearse test test-slow lint types soak setup node constraints
 
 rehearse: setup
 	@$(BIN)/greenroom run examples/acme
 
 test: setup node
-	$(BIN)/pytest -n 3 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile -m 'not slow'
+
+test-slow: setup node
+	$(BIN)/pytest -n 3 --dist loadfile -m slow
 
 lint: types
 	$(BIN)/ruff check .
