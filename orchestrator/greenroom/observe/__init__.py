@@ -1,0 +1,1 @@
+"""Records production, read-only, for a comparison with a receipt."""
