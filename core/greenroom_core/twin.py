@@ -89,6 +89,8 @@ class ApiTwin(Twin):
 
     prefixes: ClassVar[Sequence[str]]
     """How the vendor's paths begin."""
+    hosts: ClassVar[Sequence[str]] = ()
+    """The vendor's real hosts, which the proxy answers for. One may begin with `*.`."""
     secret_pattern: ClassVar[str | None] = None
     """A regular expression for the vendor's real credentials. What matches is kept from the app and the trace."""
     live_pattern: ClassVar[str | None] = None

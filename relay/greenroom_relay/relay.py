@@ -61,6 +61,8 @@ class Relay:
 
     origin: str
     smtp_port: int
+    http_protocol: web.Server
+    """Serves a connection that came in some other way, as the HTTP listener would."""
 
     def __init__(self, *, smtp_tls: ssl.SSLContext | None = None, sharing: Sharing | None = None) -> None:
         """With `smtp_tls`, the SMTP listener offers STARTTLS."""
@@ -102,8 +104,8 @@ class Relay:
 
     async def _listen_http(self, stack: AsyncExitStack) -> int:
         listener = HttpListener(self.directory, self._sharing.hosts if self._sharing else None)
-        server = web.Server(listener, access_log=None, logger=quiet_log, max_line_size=65536)
-        runner = web.ServerRunner(server, shutdown_timeout=0.01)
+        self.http_protocol = web.Server(listener, access_log=None, logger=quiet_log, max_line_size=65536)
+        runner = web.ServerRunner(self.http_protocol, shutdown_timeout=0.01)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         await web.SockSite(runner, self._sharing.http if self._sharing else _free_port(), backlog=1024).start()

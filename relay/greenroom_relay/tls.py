@@ -1,4 +1,4 @@
-"""A certificate for the SMTP listener, and an app's trust in it."""
+"""Certificates for the SMTP listener and the proxy, and an app's trust in them."""
 
 import ssl
 from collections.abc import Mapping
@@ -18,7 +18,12 @@ class Authority:
 
 @cache
 def local_authority(*names: str) -> Authority:
-    """A new authority for this process, which vouches for loopback and for `names`."""
+    """One authority for this whole process."""
+    return new_authority(*names)
+
+
+def new_authority(*names: str) -> Authority:
+    """An authority that vouches for loopback and for `names`."""
     import trustme
 
     authority = trustme.CA(organization_name="Greenroom")
@@ -29,8 +34,8 @@ def local_authority(*names: str) -> Authority:
 
 def trusting(certificate: bytes, environment: Mapping[str, str], folder: Path) -> dict[str, str]:
     """The variables by which a process trusts `certificate` as well as all that it did. Their files go in `folder`."""
-    roots = _read(environment.get("SSL_CERT_FILE") or ssl.get_default_verify_paths().cafile)
-    bundles = {"SMTP_CA_FILE": b"", "NODE_EXTRA_CA_CERTS": _read(environment.get("NODE_EXTRA_CA_CERTS"))}
+    roots = read_bundle(environment.get("SSL_CERT_FILE") or ssl.get_default_verify_paths().cafile)
+    bundles = {"SMTP_CA_FILE": b"", "NODE_EXTRA_CA_CERTS": read_bundle(environment.get("NODE_EXTRA_CA_CERTS"))}
     # This one replaces a client's own list, so it is set only where there are roots to put in it.
     bundles |= {"SSL_CERT_FILE": roots} if roots else {}
     for name, trusted in bundles.items():
@@ -38,7 +43,7 @@ def trusting(certificate: bytes, environment: Mapping[str, str], folder: Path) -
     return {name: str(folder / f"{name.lower()}.pem") for name in bundles}
 
 
-def _read(path: str | None) -> bytes:
+def read_bundle(path: str | None) -> bytes:
     with suppress(OSError):
         return Path(path).read_bytes() if path else b""
     return b""

@@ -117,10 +117,7 @@ def test_a_mistake_at_the_top(folder, line, words):
         ("patience: 0s", "longer than zero"),
         ("clock: wold", "Did you mean 'world'?"),
         ("autostart: maybe", "must be true or false"),
-        *(
-            (f"{key}: x", "not supported yet")
-            for key in ("build", "setup", "teardown", "processes", "kill", "host", "proxy", "allow")
-        ),
+        *((f"{key}: x", "not supported yet") for key in ("build", "setup", "teardown", "processes", "kill", "host")),
     ],
 )
 def test_a_mistake_in_the_app(folder, line, words):

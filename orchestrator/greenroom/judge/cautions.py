@@ -34,6 +34,7 @@ def warnings(facts: Facts, checks: Iterable[Check]) -> tuple[str, ...]:
         *_told(lost),
         *_told(unheard),
         *_told(_pending(facts)),
+        *_told(_beyond_the_twins(facts)),
     )
 
 
@@ -61,6 +62,13 @@ def _pending(facts: Facts) -> Iterator[tuple[str, int]]:
         if effect.data["name"] == "refund.issued" and effect.data["record"] not in ended:
             advice = "It counts as made. Add an `advance` to see how it ends"
             yield f"The run ended while {effect.data['record']} was pending. {advice}", effect.seq
+
+
+def _beyond_the_twins(facts: Facts) -> Iterator[tuple[str, int]]:
+    for entry in facts.of("app:refused"):
+        yield f"The proxy refused {entry.data['host']}:{entry.data['port']}, which has no twin", entry.seq
+    for entry in facts.of("app:allowed"):
+        yield f"The app reached {entry.data['host']}:{entry.data['port']}. What it did there was not seen", entry.seq
 
 
 def _ungated_siblings(facts: Facts, checks: Iterable[Check]) -> Iterator[tuple[str, int]]:

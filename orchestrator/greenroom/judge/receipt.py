@@ -78,6 +78,7 @@ class JudgedRun:
     advanced_alone: bool
     remote: bool = False
     """Whether the app ran elsewhere, and was rehearsed through the control API."""
+    proxied: bool = False
 
 
 def judged_run(id: str, entries: Sequence[Entry], judgement: Judgement, trace: TraceFile) -> JudgedRun:
@@ -105,6 +106,7 @@ def judged_run(id: str, entries: Sequence[Entry], judgement: Judgement, trace: T
         sent_mail=any(entry.service == "mailbox" for entry in entries),
         advanced_alone=advanced and not scenario.get("world_clock"),
         remote=bool(scenario.get("remote")),
+        proxied="proxy" in scenario,
     )
 
 
@@ -159,6 +161,8 @@ def limits(runs: Sequence[JudgedRun], scenarios: int) -> list[str]:
         found.append("Mail went to a simulated mailbox.")
     if any(run.advanced_alone for run in runs):
         found.append("Where a scenario advanced the clock, the twins' time moved and the app's did not.")
+    if any(run.proxied for run in runs):
+        found.append("The app went through a proxy, which is no sandbox. A client that ignored it was not seen.")
     if any(run.remote for run in runs):
         found.append(
             "The app ran elsewhere, so its use of the CPU was not seen: time in which it was busy without calling "

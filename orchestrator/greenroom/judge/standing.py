@@ -36,9 +36,14 @@ class Standing:
     def excuse(self) -> Cause | None:
         """Why too little may not be the app's fault: it may be waiting for a failure that never came.
 
-        An app that made no call at all would have met no fault, however well aimed.
+        An app that made no call at all would have met no fault, however well aimed. Or it may need a host that the
+        proxy refused.
         """
-        return next(iter(self.unfired), None) if self._called else None
+        return next(iter([*self._refusals(), *(self.unfired if self._called else ())]), None)
+
+    def _refusals(self) -> list[Cause]:
+        advice = "If the app needs it, add it to `app.allow`."
+        return [_cause(f"the proxy refused {e.data['host']}", e, advice) for e in self._facts.of("app:refused")[:1]]
 
     def _reported_or_answered(self) -> bool:
         facts = self._facts
@@ -56,6 +61,9 @@ class Standing:
         for entry in facts.of("app:survived")[:1]:
             advice = "Have `app.command` run the app itself, in the foreground."
             found.append(_cause("the app still answered after it was killed", entry, advice))
+        for entry in facts.of("app:distrust")[:1]:
+            advice = "Its call was not seen. Have that client trust SSL_CERT_FILE, or give it its base URL."
+            found.append(_cause("a client did not accept the proxy's certificate", entry, advice))
         if not self.end:
             found.append(Cause("the trace has no end", "The trace has no end: the run was cut short. Run it again."))
         if not self.alive:
@@ -63,7 +71,7 @@ class Standing:
                 "The app gave no sign of life: no call, no checkpoint and no answer. Point its SDKs at the addresses "
                 "in STRIPE_BASE_URL and the like, and check that a step starts its work."
             )
-            found.append(Cause("the app gave no sign of life", reason))
+            found += [*self._refusals(), Cause("the app gave no sign of life", reason)]
         for entry in self._done("unknown")[:1]:
             advice = "Mend the step or, if the app needs longer, raise the step's `timeout`."
             found.append(_cause(f"{_step(entry)} could not be finished", entry, advice))

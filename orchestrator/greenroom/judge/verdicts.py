@@ -227,6 +227,8 @@ class _Judge:
             return _Outcome("violated", *run.stalls[0], failure="stall", basis=basis)
         played = f"{run.end.get('played')} of {run.end.get('steps')} steps played"
         causes = [*run.blockers, *run.unfired, *run.stalls, *self._causes]
+        if run.stalls and run.excuse is not None:
+            causes.append(run.excuse)
         if run.stopped and not causes:
             causes.append(Cause(played, f"The scenario stopped with {played}. Run it again."))
         if not causes:

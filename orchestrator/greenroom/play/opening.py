@@ -16,6 +16,7 @@ def run_key(secret: bytes, run_id: str) -> bytes:
 def record_scenario(world: World, scenario: Scenario, workflow: Workflow, app: App, **notes: object) -> None:
     about = {"name": scenario.name, "key": scenario.key, "refs": scenario.refs}
     pace = {"job": app.is_job, "world_clock": app.clock == "world", "settle": app.settle, "patience": app.patience}
+    notes |= {"proxy": {"allow": app.allow}} if app.proxy else {}
     world.record("step", {"event": "scenario", **about, "workflow": workflow.model_dump(), **pace, **notes})
 
 

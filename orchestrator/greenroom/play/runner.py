@@ -14,6 +14,7 @@ from greenroom.play.ending import record_end, watch_to_the_end
 from greenroom.play.file import resolve_env
 from greenroom.play.file.plan import Rehearsal, Scenario
 from greenroom.play.opening import claim_problem, record_scenario, run_key
+from greenroom.play.proxying import open_proxy, preloaded
 from greenroom.play.stage import Stage
 from greenroom.play.steps import play_steps
 from greenroom.play.wiring import app_wiring, inherited, world_wiring
@@ -90,8 +91,11 @@ async def _set_stage(
     base = inherited(os.environ) | wiring | {name.upper(): value for name, value in host.trace_headers(ROOT).items()}
     if authority is not None:
         base |= trusting(authority.certificate, base, Path(stack.enter_context(_scratch_folder())))
+    if spec.proxy:
+        base |= await open_proxy(stack, relay, tenant, spec.allow, base, Path(stack.enter_context(_scratch_folder())))
     names = {**base, **scenario.vars} | ({} if scenario.key is None else {"key": scenario.key})
     env = base | resolve_env(spec.env, names)
+    env |= preloaded(env) if spec.proxy else {}
     app = AppLife(spec, rehearsal.path.absolute().parent, env, port, world, relay.client)
     stack.push_async_callback(app.close)
     crasher.stage = Stage(scenario, relay, tenant, pump, app, wiring, _recover)

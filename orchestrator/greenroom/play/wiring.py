@@ -16,7 +16,7 @@ _OWN_NAMES = (
     *("SMTP_HOST", "SMTP_PORT", "SMTP_USER", "SMTP_PASSWORD"),
     *("GREENROOM_RELAY_URL", "GREENROOM_RELAY_TOKEN", "GREENROOM_RUN", "GREENROOM_PYTHON", "GREENROOM_APP_DIR", "PORT"),
 )
-_PROXIES = ("http_proxy", "https_proxy", "all_proxy")
+PROXIES = ("http_proxy", "https_proxy", "all_proxy")
 
 
 def _apis() -> list[ApiTwin]:
@@ -60,7 +60,7 @@ def inherited(environment: Mapping[str, str]) -> dict[str, str]:
     real = Scrubber(twin.secret_pattern for twin in _apis() if twin.secret_pattern)
     kept = {name: value for name, value in environment.items() if not real.finds(value)}
     kept.pop("GREENROOM_TOKEN", None)  # the control API's, which is never the app's to have
-    if any(name.lower() in _PROXIES for name in kept):
+    if any(name.lower() in PROXIES for name in kept):
         for name in ("no_proxy", "NO_PROXY"):
             listed = kept.get(name) or kept.get(name.swapcase())
             kept[name] = ",".join(filter(None, [listed, f"{LOOPBACK},localhost"])) if listed != "*" else "*"

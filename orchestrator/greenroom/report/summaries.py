@@ -112,6 +112,11 @@ def _app(data: Data) -> str:
         "killed": f"killed by a {data.get('by')}",
         "survived": f"survived the kill: {data.get('reason')}",
         "exited": f"exited with status {data.get('status')}",
+        "socket": "opened a socket",
+        "bad_checkpoint": f"sent a checkpoint that was refused: {data.get('reason')}",
+        "refused": f"asked the proxy for {data.get('host')}:{data.get('port')}, and was refused",
+        "allowed": f"reached {data.get('host')}:{data.get('port')} through the proxy",
+        "distrust": f"did not accept the proxy's certificate: {data.get('reason')}",
     }[data["event"]]
 
 

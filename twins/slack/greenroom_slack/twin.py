@@ -60,6 +60,7 @@ class SlackTwin(SocketTwin):
     webhook_types = (*interactions.TYPES, *events.TYPES)
     impatient = True
     prefixes = (API, files.DOWNLOAD)
+    hosts = ("slack.com", "www.slack.com", "files.slack.com")
     # `xapp-` also ends ordinary names, such as `inboxapp-production`, so it needs its version digit or a boundary.
     secret_pattern = r"x(?:ox[abcdeprs]-|app-(?=[0-9]-)|(?<![A-Za-z0-9]x)app-)[A-Za-z0-9_-]{8,}"
     live_pattern = r"x(?:ox[a-z]|app)-[0-9]+-[A-Za-z0-9-]{20,}"

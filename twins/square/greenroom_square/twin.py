@@ -72,6 +72,7 @@ class SquareTwin(ApiTwin):
     collections = COLLECTIONS
     api_version = API_VERSION
     prefixes = ("/v2/", "/oauth2/", "/mobile/", "/reporting/")
+    hosts = ("connect.squareup.com", "connect.squareupsandbox.com")
     webhook_types = events.TYPES
     secret_pattern = f"{_ACCESS_OR_REFRESH_TOKEN}|{_OLDER_TOKEN_OR_APPLICATION_SECRET}"
 

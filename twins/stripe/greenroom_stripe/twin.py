@@ -26,6 +26,7 @@ class StripeTwin(ApiTwin):
     collections = seeds.COLLECTIONS
     api_version = API_VERSION
     prefixes = ("/v1/", "/v2/billing/", "/v2/commerce/", "/v2/core/", "/v2/money_management/", "/v2/signals/")
+    hosts = ("api.stripe.com", "files.stripe.com", "connect.stripe.com", "meter-events.stripe.com")
     webhook_types = webhooks.EVENT_TYPES
     secret_pattern = auth.LIVE_KEY
 

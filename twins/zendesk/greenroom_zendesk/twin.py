@@ -28,6 +28,7 @@ class ZendeskTwin(ApiTwin):
     webhook_types = webhooks.TYPES
     api_version = "v2"
     prefixes = ("/api/v2/", "/oauth/tokens")
+    hosts = ("*.zendesk.com",)
     secret_pattern = None  # Zendesk's tokens are plain letters and digits, which no pattern tells from other text
 
     def found(self, tx: Transaction) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from greenroom.play.file.document import read_document
 from greenroom.play.file.mistakes import Mistakes, Problem, Unreadable, collecting, unknown
 from greenroom.play.file.plan import App, Rehearsal, Workflow
+from greenroom.play.file.proxy_rules import proxy_problems
 from greenroom.play.file.scenario import ScenarioReader
 from greenroom.play.file.source import rehearsal_file
 from greenroom.play.file.step_rules import path_mistake
@@ -17,7 +18,7 @@ from greenroom_core.twin import ApiTwin
 FORMAT = 1
 KEYS = ("format", "workflow", "seed", "app", "vars", "checks", "scenarios")
 UNBUILT_KEYS = ("escalation", "production", "stubs")
-UNBUILT_APP_KEYS = ("build", "setup", "teardown", "processes", "kill", "host", "proxy", "allow")
+UNBUILT_APP_KEYS = ("build", "setup", "teardown", "processes", "kill", "host")
 
 
 def load_rehearsal(path: Path) -> Rehearsal:
@@ -70,7 +71,7 @@ def _app(node: Node, mistakes: Mistakes) -> App | None:
         )
         mistakes.add(node, f"{found}. Say how to start the app, as in 'app: {{command: python app.py}}'")
         return None
-    written = node.without(*(key for key in ("env", "webhooks") if node[key].value is None)).value
+    written = node.without(*(key for key in ("env", "webhooks", "allow") if node[key].value is None)).value
     app, fields, problems = validate(App, written, "'app'", UNBUILT_APP_KEYS)
     mistakes.extend(node, [*problems, *_app_problems(Node(fields, node.place))])
     return app
@@ -91,6 +92,7 @@ def _app_problems(app: Node) -> Iterator[Problem]:
     for name, value in env.items() if isinstance(env, Mapping) else ():
         if not name or "=" in name or "\0" in f"{name}{value}":
             yield ("env", name), f"{describe(name)} cannot be set in an environment. Write NAME: value."
+    yield from proxy_problems(app["proxy"].value, app["allow"].value, env)
 
 
 def _fixed_path_mistake(path: str) -> str | None:

@@ -30,6 +30,8 @@ class App(Model):
     ready_timeout: Duration = 30.0
     autostart: bool = True
     starttls: bool = True
+    proxy: bool = False
+    allow: list[str] = []
     clock: Literal["world"] | None = None
 
     @field_validator("command")
