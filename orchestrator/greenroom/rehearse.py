@@ -44,6 +44,17 @@ class Watcher(Protocol):
     def finished(self, run: JudgedRun) -> None: ...
 
 
+class Unwatched:
+    def started(self, run: str, scenario: str) -> None:
+        pass
+
+    def recorded(self, run: str, entry: Entry) -> None:
+        pass
+
+    def finished(self, run: JudgedRun) -> None:
+        pass
+
+
 @dataclass(frozen=True)
 class Rehearsed:
     """`findings` are by run id."""

@@ -30,7 +30,7 @@ def run_until_stopped(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         return await work()
 
     try:
-        with asyncio.Runner(loop_factory=_new_loop) as runner:
+        with asyncio.Runner(loop_factory=new_loop) as runner:
             return runner.run(main())
     finally:
         if received:
@@ -40,7 +40,7 @@ def run_until_stopped(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
             signal.signal(number, handler)
 
 
-def _new_loop() -> asyncio.AbstractEventLoop:
+def new_loop() -> asyncio.AbstractEventLoop:
     with suppress(ImportError):
         import uvloop
 

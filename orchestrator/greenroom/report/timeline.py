@@ -75,8 +75,17 @@ def excerpt(entries: Sequence[Entry], cases: Sequence[Attribution], evidence: Se
     return rows
 
 
+def latest(entries: Sequence[Entry], cases: Sequence[Attribution], most: int) -> list[Moment | Gap]:
+    """The whole story, or as much of its end as fits."""
+    told = [entry for entry in entries if _tells(entry)]
+    rows = [moment(entry, cases[entry.seq], start=entries[0].wall) for entry in told[-most:]]
+    return [*([Gap(rows[0].seq)] if len(told) > most else []), *rows]
+
+
 def _tells(entry: Entry) -> bool:
     """Whether an entry says something that its neighbours do not."""
     if entry.kind == "step":
-        return entry.data.get("event") not in ("act", "mark") and entry.data.get("outcome") != "ok"
+        return "checks" in entry.data or (
+            entry.data.get("event") not in ("act", "mark", "plan") and entry.data.get("outcome") != "ok"
+        )
     return entry.kind != "change" and not entry.data.get("repeat")

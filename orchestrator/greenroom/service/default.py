@@ -1,21 +1,48 @@
-"""The default world, which takes the calls that carry no world's credential. A service always has one."""
+"""The default world, which takes the calls that carry no world's credential."""
 
 import asyncio
 import hashlib
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import orjson
 
 from greenroom.play.file.seed_reading import built_in_seeds
 from greenroom.play.seeds import load_seed
 from greenroom.service.reach import Reach
-from greenroom.service.run import ServedRun
 from greenroom.service.setup import Opening, Setup, read_setup
 from greenroom.service.worlds import Worlds
 from greenroom_relay.directory import Directory
+
+
+class Default(Protocol):
+    """How a service comes by its default world."""
+
+    id: str | None
+
+    def adapt(self, setup: Setup) -> Setup: ...
+
+    def choose(self, worlds: Worlds) -> None: ...
+
+    async def ensure(self, worlds: Worlds, directory: Directory) -> None: ...
+
+
+class NewestWorld:
+    """For a service that has one user, whose stray calls belong to the world that was opened last."""
+
+    id: str | None = None
+
+    def adapt(self, setup: Setup) -> Setup:
+        return setup
+
+    def choose(self, worlds: Worlds) -> None:
+        pass
+
+    async def ensure(self, worlds: Worlds, directory: Directory) -> None:
+        self.id = next(reversed(worlds.open), None)
+        directory.default = None if self.id is None else worlds.open[self.id].tenant
 
 
 class DefaultWorld:
@@ -42,16 +69,14 @@ class DefaultWorld:
         if earlier and self.id is None:
             self.superseded = earlier[-1].id
 
-    async def ensure(self, worlds: Worlds, directory: Directory) -> ServedRun:
+    async def ensure(self, worlds: Worlds, directory: Directory) -> None:
         """Open a new one if there is none, as after the last was finished or deleted."""
         async with self._lock:
             if self.id not in worlds.open:
                 # A seed's times count from its building, so one is used only once.
                 seed, self._fresh = self._fresh or await asyncio.to_thread(load_seed, self._seed), None
                 self.id = (await worlds.add(self._setup, seed)).id
-            served = worlds.open[self.id]
-            directory.default = served.tenant
-            return served
+            directory.default = worlds.open[self.id].tenant
 
 
 def _fingerprint(name: str, seed: Mapping[str, Any]) -> str:

@@ -1,12 +1,14 @@
 """One open world: its place on the relay, and the steps that are played in it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping
+from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 from typing import Any
 
+from greenroom.errors import InputError
 from greenroom.play.ending import record_end, watch_to_the_end
+from greenroom.play.file import Unresolved, resolve_check
 from greenroom.play.file.plain import Named, Setting, plan_checks, plan_steps
 from greenroom.play.opening import claim_problem
 from greenroom.play.runner import MAX_SECONDS
@@ -15,6 +17,16 @@ from greenroom.play.steps import play_steps
 from greenroom.play.wiring import world_wiring
 from greenroom.service.closing import digest_of, require_same_checks
 from greenroom.service.errors import Refused, no_such_run
+from greenroom.service.interim import (
+    Checked,
+    as_written,
+    bounded,
+    free_mark,
+    judge_so_far,
+    watch_for,
+    with_an_end,
+    with_names,
+)
 from greenroom.service.journal import Ledger
 from greenroom.service.reach import Reach
 from greenroom.service.remote import RemoteApp
@@ -83,6 +95,39 @@ class ServedRun:
         await self.tenant.stored()
         return done
 
+    async def settle(self) -> None:
+        """Wait for quiet, so that what is read next is all that the app is about to do."""
+        self._require_open()
+        await self._wait_for(())
+        await self.tenant.stored()
+
+    async def check(self, written: object, mark: str | None = None) -> Checked:
+        """Judge checks on the run so far, and keep them for its receipt. Raises InputError first for a mistake."""
+        self._require_open()
+        named = self.script.planned
+        mark = free_mark(mark, named.marks)
+        checks = await self.read_checks(with_names(written))
+        ended = await self._wait_for(checks)
+        self._require_open()
+        with self.tenant.working():
+            self.script.record_plan(0, replace(named, marks=[*named.marks, mark]))
+            kept = self.world.record("step", {"event": "mark", "mark": mark, "checks": bounded(checks, mark)})
+        entries = self.so_far(kept.data["checks"], ended)
+        await self.tenant.stored()
+        return await asyncio.to_thread(judge_so_far, entries)
+
+    async def read_checks(self, written: object) -> list[dict[str, Any]]:
+        """Valid, and filled in with what has been saved so far. Raises InputError."""
+        planned = await asyncio.to_thread(plan_checks, written, self._setting(self.script.played))
+        try:
+            return [resolve_check(check, self._stage.names) for check in planned]
+        except Unresolved as error:
+            raise InputError(str(error)) from None
+
+    def so_far(self, checks: Sequence[Mapping[str, Any]] = (), ended: str = "quiet") -> list[Entry]:
+        """The trace as it would be if the run ended now."""
+        return with_an_end(self.world.entries, checks, ended, self.script.steps)
+
     async def end(self, checks: object) -> None:
         """Watch the app to the end, and store the last entry. Raises InputError first if a check has a mistake."""
         self._require_available()
@@ -91,7 +136,7 @@ class ServedRun:
         else:
             planned = await asyncio.to_thread(plan_checks, checks, self._setting(self.script.planned))
             self._require_available()
-            stage = self._stage
+            stage, planned = self._stage, (*map(as_written, self.script.kept), *planned)
             stage.scenario, stage.failure = replace(stage.scenario, checks=planned), self.script.failure
             ended = await self._attend(watch_to_the_end(stage))
             self._require_available()
@@ -139,6 +184,16 @@ class ServedRun:
             raise Refused(409, "This run has finished. Open another.")
         if self.script.halted:
             raise Refused(409, f"This run has halted. {self.script.halted} Finish it or delete it.")
+
+    async def _wait_for(self, checks: Sequence[Mapping[str, Any]]) -> str:
+        ended: list[str] = []
+
+        async def watch() -> None:
+            ended.append(await watch_for(self._stage, checks))
+
+        self._stage.stopped.clear()
+        await self._attend(self._stage.unless_stopped(watch()))
+        return ended[0] if ended else "cut"
 
     async def _attend(self, work: Coroutine[Any, Any, str | None]) -> str | None:
         with self._watched():

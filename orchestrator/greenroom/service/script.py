@@ -17,6 +17,8 @@ class Script:
         self.planned = Named()
         self.saved: dict[str, Any] = {}
         self.taken: set[int] = set()
+        self.kept: list[dict[str, Any]] = []
+        """The checks that were judged on the way, each bounded by its mark."""
         self.failure: Outcome | None = None
         self.halted: str | None = None
         self.ended = False
@@ -63,6 +65,7 @@ class Script:
                 self._done(entry)
             case "mark":
                 self._marks.append(data["mark"])
+                self.kept += data.get("checks", ())
             case "halt":
                 self.halted, self.failure = data["reason"], "unknown"
             case "end":

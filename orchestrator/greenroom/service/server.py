@@ -12,7 +12,7 @@ from greenroom.service.instance import Instance, Notice, control_token, real_por
 from greenroom.service.options import Options
 from greenroom.service.ownership import Ownership, orphans
 from greenroom.service.reach import Reach
-from greenroom.service.service import Service
+from greenroom.service.service import DEFAULT, Service
 from greenroom.service.starttls import offer_starttls
 from greenroom.service.worlds import Ground
 from greenroom.store import Home, open_store
@@ -62,7 +62,8 @@ async def serving(home: Home, options: Options) -> AsyncIterator[Ready]:
         service = Service(ground, default, options.max_worlds)
         listening = await stack.enter_async_context(AsyncExitStack())  # it answers until the service has stopped
         stack.push_async_callback(service.stop)
-        world = await service.start(inherited)
+        await service.start(inherited)
+        world = await service.held(service.id_of(DEFAULT))
         await listening.enter_async_context(control_listener(service, control, hosts, token))
         url = origin_of(options.local_name, _port(control))
         instance.announce(Notice(url, token))

@@ -10,13 +10,14 @@ from typing import Any
 from greenroom.errors import InputError
 from greenroom.play.seeds import build_inline
 from greenroom.service.closing import require_same_checks
-from greenroom.service.default import DefaultWorld
+from greenroom.service.default import Default
 from greenroom.service.errors import Refused, no_such_run
 from greenroom.service.ownership import LEASE_SECONDS
+from greenroom.service.reach import Reach
 from greenroom.service.run import ServedRun
 from greenroom.service.setup import Opening, Setup, read_setup
 from greenroom.service.worlds import Ground, Worlds
-from greenroom.store import OpenRun, Run, StoreError
+from greenroom.store import Home, OpenRun, Run, StoreError
 from greenroom_relay.tenant import Unavailable
 
 log = logging.getLogger("greenroom.service")
@@ -28,7 +29,7 @@ _RETRY_EVERY = 0.25
 
 
 class Service:
-    def __init__(self, ground: Ground, default: DefaultWorld, most_worlds: int) -> None:
+    def __init__(self, ground: Ground, default: Default, most_worlds: int) -> None:
         self.store = ground.store
         self.worlds = Worlds(ground, most_worlds)
         self.default = default
@@ -37,18 +38,17 @@ class Service:
         self._directory = ground.relay.directory
         self._tasks: list[asyncio.Task[None]] = []
 
-    async def start(self, inherited: Sequence[OpenRun]) -> ServedRun:
-        """Go on with the runs of a service that has ended. Returns the default world."""
+    async def start(self, inherited: Sequence[OpenRun]) -> None:
+        """Go on with the runs of a service that has ended."""
         self._tasks += [asyncio.create_task(work) for work in (self.worlds.journal.run(), self.worlds.cases.run())]
         for orphan in inherited:
             if await self._ground.ownership.take(orphan):
                 await self._resume(orphan)
         self.default.choose(self.worlds)
-        default = await self.default.ensure(self.worlds, self._directory)
+        await self.default.ensure(self.worlds, self._directory)
         self._directory.serving = True
         self._directory.loaded.set()
         self._tasks.append(asyncio.create_task(self._keep()))
-        return default
 
     async def stop(self) -> None:
         """Let what is under way end, store it, and leave the runs open for the next start."""
@@ -82,7 +82,20 @@ class Service:
             seed = build_inline(opening.seed or {})
             return read_setup(opening, seed, self._ground.reach), seed
 
-        return await self.worlds.add(*await asyncio.to_thread(prepare))
+        return await self.add(*await asyncio.to_thread(prepare))
+
+    async def add(self, setup: Setup, seed: dict[str, Any]) -> ServedRun:
+        served = await self.worlds.add(setup, seed)
+        await self._replace_default()
+        return served
+
+    @property
+    def reach(self) -> Reach:
+        return self._ground.reach
+
+    @property
+    def home(self) -> Home:
+        return self._ground.home
 
     def id_of(self, given: str) -> str:
         return (self.default.id or given) if given == DEFAULT else given
@@ -126,6 +139,11 @@ class Service:
             await self._replace_default()
         elif not await self.store.delete_run((await self.stored(id)).id, unless_held_at=time.time()):
             raise Refused(409, "Another service holds this run. Delete it there.")
+
+    async def abandon(self, served: ServedRun) -> None:
+        """Close a world without judging it. Its trace stays."""
+        await self.worlds.abandon(served)
+        await self._replace_default()
 
     async def _resume(self, orphan: OpenRun) -> None:
         try:

@@ -114,6 +114,15 @@ class Worlds:
             raise
         await self._drop(served)
 
+    async def abandon(self, served: ServedRun) -> None:
+        served.suspend()
+        async with served.lock:
+            with suppress(Unavailable):
+                await served.ledger.stored(len(served.world.entries) - 1)
+            await self.cases.refresh(served.id)
+            await self._store.close_run(served.id)
+            await self._drop(served)
+
     async def mend(self) -> None:
         """Rebuild the runs in doubt, as after a crash. Raises StoreError while the store is away."""
         if not self.in_doubt:

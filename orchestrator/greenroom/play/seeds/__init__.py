@@ -15,20 +15,21 @@ from greenroom.play.file.seed_reading import SeedReader
 from greenroom.play.file.values import Node, Place
 from greenroom.twins import installed_twins
 
-__all__ = ["build_inline", "load_seed"]
+__all__ = ["build_from", "build_inline", "load_seed"]
 
 
 def load_seed(name_or_path: str) -> dict[str, Any]:
     """The data of entry 0 for a built-in seed, a seed file, or a rehearsal file's seed. Raises InputError."""
-    return _build(name_or_path, Path())
+    return build_from(name_or_path, Path())
 
 
 def build_inline(seed: str | Mapping[str, Any]) -> dict[str, Any]:
     """The same for plain data. It may name or extend a built-in seed, and never makes Greenroom read another file."""
-    return _build(seed, None)
+    return build_from(seed, None)
 
 
-def _build(seed: object, folder: Path | None) -> dict[str, Any]:
+def build_from(seed: object, folder: Path | None) -> dict[str, Any]:
+    """A seed as a rehearsal file in `folder` would give it."""
     twins = installed_twins()
     with collecting() as mistakes:
         read = SeedReader(twins, mistakes).read(Node(adopt(seed, "seed"), Place("seed")), folder)

@@ -1,0 +1,36 @@
+"""How a verdict, or a mistake, fails a test."""
+
+import io
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import pytest
+from rich.console import Console
+
+from greenroom.errors import InputError
+from greenroom.report.findings import Findings
+from greenroom.report.terminal import print_findings
+from greenroom.report.text import printable
+
+
+class NotHeld(AssertionError):
+    def __init__(self, verdict: str, message: str) -> None:
+        super().__init__(f"{verdict}: {message}")
+        self.greenroom_verdict = verdict
+
+
+def not_held(verdict: str, found: Findings, more: Mapping[str, str]) -> NotHeld:
+    """The first line stands alone, since pytest's summary shows no more."""
+    reasons = [*(f"{v.check.name}: {v.check.reason}" for v in found.violations), *(d.reason for d in found.doubts)]
+    text = io.StringIO()
+    print_findings(Console(file=text, force_terminal=False, color_system=None), found, more)
+    return NotHeld(verdict, f"{printable(next(iter(reasons), ''))}\n{text.getvalue().rstrip()}")
+
+
+@contextmanager
+def mistakes_shown() -> Iterator[None]:
+    """For mistakes in the set-up, where no line of the test is at fault."""
+    try:
+        yield
+    except InputError as error:
+        raise pytest.fail.Exception(str(error), pytrace=False) from None
