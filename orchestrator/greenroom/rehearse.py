@@ -89,7 +89,14 @@ def default_workers() -> int:
 
 
 async def rehearse(
-    rehearsal: Rehearsal, scenarios: Sequence[Scenario], *, home: Home, out: Path | None, workers: int, watcher: Watcher
+    rehearsal: Rehearsal,
+    scenarios: Sequence[Scenario],
+    *,
+    home: Home,
+    out: Path | None,
+    workers: int,
+    watcher: Watcher,
+    signing_key: Path | None = None,
 ) -> Rehearsed:
     """Raises `InputError` before any app starts if the home or `out` cannot be used.
 
@@ -98,10 +105,11 @@ async def rehearse(
     planned = {new_run_id(): scenario for scenario in scenarios}
     created = to_iso(time.time())
     secret = home.prepare()
+    out = out or home.receipts / receipt_id(created, planned)
     store = await open_store(home)
     try:
         with (
-            ReceiptFolder(out or home.receipts / receipt_id(created, planned)) as folder,
+            ReceiptFolder(out, rehearsal=rehearsal.path, signing_key=signing_key) as folder,
             ThreadPoolExecutor(1, thread_name_prefix="greenroom-judge") as thread,
             Exporter() as exporter,
         ):

@@ -16,6 +16,7 @@ class Settings(BaseSettings):
 
     home: Path = Path(".greenroom")
     database_url: SecretStr | None = None
+    signing_key: SecretStr | None = None
     log_level: Annotated[Literal["debug", "info", "warning", "error"] | None, _AnyCase] = None
     log_format: Annotated[Literal["json", "text"] | None, _AnyCase] = None
 

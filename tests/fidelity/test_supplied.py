@@ -7,6 +7,8 @@ from greenroom.fidelity.probes import load_probes
 from greenroom.fidelity.probing import probe_twin
 from greenroom.fidelity.recording import read_recording
 from greenroom.fidelity.subject import subjects
+from greenroom.fidelity.summaries import for_receipts
+from greenroom.receipts.provenance import about_twin
 from tests.fidelity.citations import citation_problems
 from tests.support import SHARED
 
@@ -21,6 +23,8 @@ async def test_every_probe_that_must_agree_does(supplied):
     results = await probe_twin(*supplied)
     assert results
     assert {result.probe.name: result.problems for result in results if result.failed} == {}
+    shipped = about_twin(supplied[0].service)["fidelity"]
+    assert shipped == for_receipts(results, load_gaps(supplied[0].vendor)), "Run scripts/fidelity_summaries.py."
 
 
 def test_the_recording_bears_out_every_citation(supplied):

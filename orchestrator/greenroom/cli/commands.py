@@ -6,6 +6,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from greenroom.cli.exits import INVALID, OK
+from greenroom.cli.receipt_options import PublicKey, SigningKey, keygen
 
 
 class _Done(Exception):
@@ -78,11 +79,12 @@ def run(
     json: Annotated[bool, typer.Option("--json", help="Print the receipt alone on standard output.")] = False,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The receipt's folder.")] = None,
+    signing_key: SigningKey = None,
 ) -> int:
     """Rehearse the scenarios and write a receipt."""
     from greenroom.cli.run import run_rehearsal
 
-    return run_rehearsal(path, text=text, workers=workers, json=json, junit=junit, out=out)
+    return run_rehearsal(path, text=text, workers=workers, json=json, junit=junit, out=out, signing_key=signing_key)
 
 
 @app.command()
@@ -211,15 +213,19 @@ def prune(
 @app.command()
 def verify(
     receipt: Annotated[Path, typer.Argument(metavar="RECEIPT", help="A receipt's folder, or its receipt.json.")],
+    public_key: PublicKey = None,
     json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> int:
-    """Check a receipt's digests and judge its traces again, offline.
+    """Check a receipt's digests and signature, and judge its traces again, offline.
 
-    Exit status: 0 intact (whatever its verdict), 1 changed, 2 unreadable.
+    Exit status: 0 intact (whatever its verdict), 1 changed or not signed by the key, 2 unreadable.
     """
     from greenroom.cli.verify import verify_receipt
 
-    return verify_receipt(receipt, json=json)
+    return verify_receipt(receipt, public_key=public_key, json=json)
+
+
+app.command()(keygen)
 
 
 @app.command()

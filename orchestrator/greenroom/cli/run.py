@@ -12,7 +12,7 @@ from greenroom.errors import InputError
 from greenroom.judge.receipt import RunRecord
 from greenroom.play.file import load_rehearsal
 from greenroom.receipts.folder import encode_receipt
-from greenroom.receipts.reading import JSON, PAGE, TRACES
+from greenroom.receipts.reading import ENVELOPE, JSON, PAGE, TRACES
 from greenroom.rehearse import default_workers, rehearse, select
 from greenroom.report.junit import check_writable, write_junit
 from greenroom.report.progress import Progress
@@ -23,7 +23,14 @@ from greenroom.telemetry.logs import logging_to_stderr
 
 
 def run_rehearsal(
-    path: Path, *, text: str | None, workers: int | None, json: bool, junit: Path | None, out: Path | None
+    path: Path,
+    *,
+    text: str | None,
+    workers: int | None,
+    json: bool,
+    junit: Path | None,
+    out: Path | None,
+    signing_key: Path | None = None,
 ) -> int:
     settings = load_settings()
     home = Home(settings.home)
@@ -39,7 +46,16 @@ def run_rehearsal(
         logging_to_stderr(settings.log_level, settings.log_format),
         Progress(console, title=title, total=len(scenarios), workers=workers) as progress,
     ):
-        work = partial(rehearse, rehearsal, scenarios, home=home, out=out, workers=workers, watcher=progress)
+        work = partial(
+            rehearse,
+            rehearsal,
+            scenarios,
+            home=home,
+            out=out,
+            workers=workers,
+            watcher=progress,
+            signing_key=signing_key,
+        )
         try:
             result = run_until_stopped(work)
         except Stopped as stop:
@@ -59,7 +75,7 @@ def run_rehearsal(
 
 
 def _check_junit(junit: Path, rehearsal: Path, out: Path | None) -> None:
-    taken = [rehearsal, *([out, out / JSON, out / PAGE, out / TRACES] if out else [])]
+    taken = [rehearsal, *([out, out / JSON, out / PAGE, out / ENVELOPE, out / TRACES] if out else [])]
     taken += [parent for parent in (out.parents if out else ()) if not os.path.lexists(parent)]
     if os.path.realpath(junit) in map(os.path.realpath, taken):
         raise InputError(f"{junit}: the rehearsal file or the receipt has this path. Give --junit another file.")

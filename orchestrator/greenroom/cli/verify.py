@@ -11,16 +11,21 @@ from greenroom.receipts.verify import Verification, verify
 from greenroom.report.style import plain, say, verdict_label
 from greenroom.report.text import count
 
-UNSIGNED = "This receipt is not signed: verifying it proves that it is consistent, not who made it."
 _MAX_SHOWN = 50
 
 
-def verify_receipt(path: Path, *, json: bool) -> int:
-    result = verify(path)
+def verify_receipt(path: Path, *, public_key: Path | None, json: bool) -> int:
+    result = verify(path, public_key)
     if json:
         changes = [asdict(change) for change in result.changes]
-        notes = [*result.notes, UNSIGNED]
-        answer = {"intact": not changes, "verdict": result.verdict, "changes": changes, "notes": notes}
+        notes = [*result.notes, result.signature.sentence]
+        answer: dict[str, object] = {
+            "intact": not changes,
+            "verdict": result.verdict,
+            "changes": changes,
+            "notes": notes,
+        }
+        answer["signature"] = {"status": result.signature.status, "key_id": result.signature.key_id}
         streams.write_bytes(orjson.dumps(answer, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
     else:
         _print(result)
@@ -41,5 +46,6 @@ def _print(result: Verification) -> None:
         say(console, plain("✓ intact", "bold green"), agreed)
     if result.verdict is not None:
         say(console, "The traces give the verdict: ", verdict_label(result.verdict))
-    for note in [*result.notes, UNSIGNED]:
+    for note in result.notes:
         say(console, plain(note, "dim"))
+    say(console, plain(result.signature.sentence, "green" if result.signature.status == "trusted" else "yellow"))

@@ -37,6 +37,13 @@ def of_probes(results: Sequence[Probed]) -> Summary:
     return _counts(result.outcome for result in results) | {"failed": failed, "probes": probes}
 
 
+def for_receipts(results: Sequence[Probed], gaps: Gaps) -> Summary:
+    """What a twin ships as its `summary.json`, since running the probes for each receipt would take seconds."""
+    agree = sum(result.outcome == "agree" for result in results)
+    evidence = dict(sorted(Counter(result.probe.evidence for result in results).items()))
+    return {"probes": len(results), "agree": agree, "evidence": evidence, "recording_gaps": len(gaps.gaps)}
+
+
 def of_live(run: LiveRun) -> Summary:
     ending = {"base_url": run.base_url, "stopped": run.stopped, "removed": run.removed, "left_behind": run.left_behind}
     return of_probes(run.results) | ending

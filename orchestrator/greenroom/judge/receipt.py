@@ -11,6 +11,8 @@ from greenroom_core.trace import Entry
 
 FORMAT = 1
 IDLE_GATE = "This gate met no gated effect in the whole rehearsal."
+UNSIGNED = "This receipt is not signed. Verifying it proves that it is consistent, not who made it."
+SIGNED = "This receipt is signed. That shows who made it only when it is verified with a public key that you trust."
 _NOTHING_GATED = "no gated effect"
 """What a gate's result says was recorded, where its run gave it nothing to judge."""
 
@@ -22,6 +24,17 @@ class File(TypedDict):
 
 class TraceFile(File):
     entries: int
+
+
+class Git(TypedDict):
+    commit: str
+    dirty: bool
+
+
+class SignedBy(TypedDict):
+    file: str
+    key_id: str
+    public_key: str
 
 
 class CheckRecord(TypedDict):
@@ -54,10 +67,12 @@ class Receipt(TypedDict):
     verdict: Verdict
     greenroom_version: str
     workflow: dict[str, Any]
-    twins: dict[str, dict[str, str | None]]
+    twins: dict[str, dict[str, Any]]
     scenarios: int
     runs: list[RunRecord]
     limits: list[str]
+    git: NotRequired[Git | None]
+    signature: NotRequired[SignedBy | None]
     page: NotRequired[File]
 
 
@@ -172,7 +187,11 @@ def limits(runs: Sequence[JudgedRun], scenarios: int) -> list[str]:
         found.append(
             "A call or mail with a made-up credential, or a mail with none, is only in the default world's trace."
         )
-    return [*found, "This receipt is not signed. Verifying it proves that it is consistent, not who made it."]
+    return [*found, UNSIGNED]
+
+
+def once_signed(limits: Iterable[str]) -> list[str]:
+    return [SIGNED if limit == UNSIGNED else limit for limit in limits]
 
 
 def _step(entries: Sequence[Entry], event: str) -> dict[str, Any]:

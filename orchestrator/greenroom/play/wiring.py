@@ -60,6 +60,7 @@ def inherited(environment: Mapping[str, str]) -> dict[str, str]:
     real = Scrubber(twin.secret_pattern for twin in _apis() if twin.secret_pattern)
     kept = {name: value for name, value in environment.items() if not real.finds(value)}
     kept.pop("GREENROOM_TOKEN", None)  # the control API's, which is never the app's to have
+    kept = {name: value for name, value in kept.items() if name.upper() != "GREENROOM_SIGNING_KEY"}
     if any(name.lower() in PROXIES for name in kept):
         for name in ("no_proxy", "NO_PROXY"):
             listed = kept.get(name) or kept.get(name.swapcase())

@@ -26,15 +26,17 @@ class Change:
         return replace(self, message=f"{place}: {self.message}", **where)
 
 
-def differences(stated: Mapping[str, Any], found: Mapping[str, Any], fields: Iterable[str]) -> Iterator[Change]:
+def differences(
+    stated: Mapping[str, Any], found: Mapping[str, Any], fields: Iterable[str], *, source: str = "the evidence"
+) -> Iterator[Change]:
     """The fields in which a receipt says something other than its traces give."""
     for field in fields:
         # As JSON, because Python takes `true` for 1. As values too, because JSON tools may rewrite 2.0 as 2.
         if field not in stated:
-            yield Change(f"{field} was removed; the evidence gives {clip(_json(found[field]), _WIDTH)}.", field=field)
+            yield Change(f"{field} was removed; {source} gives {clip(_json(found[field]), _WIDTH)}.", field=field)
         elif stated[field] != found[field] or _booleans(stated[field]) != _booleans(found[field]):
             said, given = _differing_parts(_json(stated[field]), _json(found[field]))
-            yield Change(f"{field} is {said} in the receipt, but the evidence gives {given}.", field=field)
+            yield Change(f"{field} is {said} in the receipt, but {source} gives {given}.", field=field)
 
 
 def _json(value: object) -> str:

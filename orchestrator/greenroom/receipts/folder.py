@@ -11,11 +11,14 @@ from pathlib import Path
 import orjson
 
 from greenroom.errors import InputError
-from greenroom.judge.receipt import Receipt, TraceFile
+from greenroom.judge.receipt import Receipt, TraceFile, once_signed
 from greenroom.judge.results import Attribution
+from greenroom.receipts import keys
 from greenroom.receipts.lines import line_digest, to_line
 from greenroom.receipts.page import GENERATOR, render_page
-from greenroom.receipts.reading import JSON, PAGE, TRACES, is_receipt, receipt_traces
+from greenroom.receipts.provenance import Checkout, about_twin
+from greenroom.receipts.reading import ENVELOPE, JSON, PAGE, TRACES, is_envelope, is_receipt, receipt_traces
+from greenroom.receipts.signing import envelope, signed_by
 from greenroom.store.locks import locked
 from greenroom_core.trace import Entry
 
@@ -23,10 +26,16 @@ _DRAFT = ".greenroom-draft-"
 
 
 class ReceiptFolder:
-    """Entering finds out whether the folder can be used. Leaving removes whatever was not published."""
+    """Entering finds out whether the folder can be used. Leaving removes whatever was not published.
 
-    def __init__(self, path: Path) -> None:
+    Every receipt is signed here: with the key in the file `signing_key`, or else the environment's, if it has one.
+    `rehearsal` is the rehearsal file, whose git commit the receipt records.
+    """
+
+    def __init__(self, path: Path, *, rehearsal: Path | None = None, signing_key: Path | None = None) -> None:
         self.path = path
+        self._key = keys.signing_key(signing_key)
+        self._checkout = Checkout(rehearsal, path) if rehearsal else None
         self._cleanup = ExitStack()
 
     def __enter__(self) -> "ReceiptFolder":
@@ -56,18 +65,30 @@ class ReceiptFolder:
         return {"file": file, "sha256": self._write(file, encoded), "entries": len(entries)}
 
     def publish(self, receipt: Receipt) -> None:
-        """Add the page to the receipt, and put the folder in place of any earlier receipt."""
+        """Add its origin, signature and page to the receipt, and put the folder in place of any earlier receipt."""
+        receipt["twins"] = {service: twin | about_twin(service) for service, twin in receipt["twins"].items()}
+        receipt["git"] = self._checkout.state() if self._checkout else None
+        receipt["signature"] = signed_by(self._key) if self._key else None
+        receipt["limits"] = once_signed(receipt["limits"]) if self._key else receipt["limits"]
         page = (part.encode() for part in render_page(receipt, self._draft))
         receipt["page"] = {"file": PAGE, "sha256": self._write(PAGE, page)}
-        self._write(JSON, [encode_receipt(receipt)])
+        encoded = encode_receipt(receipt)
+        self._write(JSON, [encoded])
+        if self._key:
+            self._write(ENVELOPE, [envelope(encoded, self._key)])
         with self._writing(), locked(self.path):
             self._refuse_others_files()
             earlier = receipt_traces(self.path)
             (self.path / TRACES).mkdir(exist_ok=True)
-            for file in [*(run["trace"]["file"] for run in receipt["runs"]), PAGE, JSON]:
+            for file in [
+                *(run["trace"]["file"] for run in receipt["runs"]),
+                PAGE,
+                *([ENVELOPE] if self._key else []),
+                JSON,
+            ]:
                 (self._draft / file).replace(self.path / file)
-            for trace in earlier:
-                trace.unlink()
+            for left in [*earlier, *([] if self._key else [self.path / ENVELOPE])]:
+                left.unlink(missing_ok=True)
 
     def _write(self, file: str, parts: Iterable[bytes]) -> str:
         digest = hashlib.sha256()
@@ -78,7 +99,7 @@ class ReceiptFolder:
         return digest.hexdigest()
 
     def _refuse_others_files(self) -> None:
-        tests = {JSON: is_receipt, PAGE: _is_page, TRACES: Path.is_dir}
+        tests = {JSON: is_receipt, PAGE: _is_page, ENVELOPE: is_envelope, TRACES: Path.is_dir}
         for name, is_ours in tests.items():
             file = self.path / name
             if file.is_symlink() or (file.exists() and not is_ours(file)):

@@ -11,6 +11,8 @@ from greenroom.judge.receipt import FORMAT
 
 JSON = "receipt.json"
 PAGE = "receipt.html"
+ENVELOPE = "receipt.dsse.json"
+PAYLOAD_TYPE = "application/vnd.greenroom.receipt+json"
 TRACES = "traces"
 MAX_BYTES = 512 * 2**20
 
@@ -52,6 +54,13 @@ def is_receipt(file: Path) -> bool:
     except InputError:
         return False
     return isinstance(receipt, dict) and {"format", "greenroom_version", "runs"} <= receipt.keys()
+
+
+def is_envelope(file: Path) -> bool:
+    if not file.is_file():
+        return False
+    with file.open("rb") as envelope:
+        return PAYLOAD_TYPE.encode() in envelope.read(1024)
 
 
 def receipt_traces(folder: Path) -> list[Path]:

@@ -10,11 +10,13 @@ from typing import Any
 
 from greenroom.errors import InputError
 from greenroom.judge import judge
-from greenroom.judge.receipt import JudgedRun, judged_run, limits, receipt_id, run_records
+from greenroom.judge.receipt import JudgedRun, judged_run, limits, once_signed, receipt_id, run_records
 from greenroom.judge.results import Judgement, Verdict, worst
 from greenroom.receipts.changes import Change, differences
+from greenroom.receipts.keys import trusted_keys
 from greenroom.receipts.lines import to_line
 from greenroom.receipts.reading import file_inside, find_receipt, read_receipt, receipt_traces, require_size
+from greenroom.receipts.signing import Signature, check_signature
 from greenroom.receipts.trace_file import ReadTrace, read_trace, stated_case
 
 _RUN_FIELDS = ("scenario", "schedule", "verdict", "seed_sha256", "took", "watched")
@@ -29,13 +31,16 @@ class Verification:
     verdict: Verdict | None
     changes: list[Change]
     notes: list[str]
+    signature: Signature
+    receipt: dict[str, Any]
 
 
-def verify(path: Path) -> Verification:
-    """Raises `InputError` if the receipt cannot be read, or has a newer format."""
-    file = find_receipt(path)
+def verify(path: Path, public_key: Path | None = None) -> Verification:
+    """Raises `InputError` if the receipt or the key cannot be read, or the receipt has a newer format."""
+    file, trusted = find_receipt(path), trusted_keys(public_key) if public_key else []
     try:
-        return _Verifier(read_receipt(file), file.parent).verify()
+        receipt = read_receipt(file)
+        return _Verifier(receipt, file.parent).verify(check_signature(receipt, file, trusted))
     except OSError as error:
         raise InputError(f"{error.filename or file}: it cannot be read: {error.strerror}.") from error
 
@@ -49,7 +54,7 @@ class _Verifier:
         self._changes: list[Change] = []
         self._notes: list[str] = []
 
-    def verify(self) -> Verification:
+    def verify(self, signature: Signature) -> Verification:
         stated: list[dict[str, Any]] = self._receipt["runs"]
         if not self._same_version:
             self._notes.append(
@@ -68,7 +73,8 @@ class _Verifier:
         verdict = worst(run.record["verdict"] for run in runs)
         self._changes += (change.within("The rehearsal") for change in self._whole(runs, verdict, wording))
         self._changes += self._page()
-        return Verification(len(stated), verdict if sound else None, self._changes, self._notes)
+        changes = [*signature.changes, *self._changes]
+        return Verification(len(stated), verdict if sound else None, changes, self._notes, signature, self._receipt)
 
     def _whole(self, runs: Sequence[JudgedRun], verdict: Verdict, wording: bool) -> Iterator[Change]:
         receipt = self._receipt
@@ -79,7 +85,9 @@ class _Verifier:
         if type(receipt.get("scenarios")) is not int:
             yield Change("scenarios is not a number.", field="scenarios")
         elif wording:
-            yield from differences(receipt, {"limits": limits(runs, receipt["scenarios"])}, ["limits"])
+            given = limits(runs, receipt["scenarios"])
+            given = once_signed(given) if receipt.get("signature") else given
+            yield from differences(receipt, {"limits": given}, ["limits"])
 
     def _list_of_runs(self) -> Iterator[Change]:
         ids = [run["id"] for run in self._receipt["runs"]]
