@@ -19,8 +19,10 @@ from greenroom.errors import InputError
 from greenroom.judge import judge
 from greenroom.judge.receipt import JudgedRun, Receipt, build_receipt, judged_run, receipt_id
 from greenroom.judge.results import Judgement
+from greenroom.play.app.build import build_app
 from greenroom.play.file.plan import Rehearsal, Scenario
 from greenroom.play.runner import Played, play
+from greenroom.play.trials import plays
 from greenroom.receipts.folder import ReceiptFolder
 from greenroom.report.findings import Findings, findings
 from greenroom.store import Home, Run, Store, open_store
@@ -98,11 +100,11 @@ async def rehearse(
     watcher: Watcher,
     signing_key: Path | None = None,
 ) -> Rehearsed:
-    """Raises `InputError` before any app starts if the home or `out` cannot be used.
+    """Raises `InputError` before any app starts if the home or `out` cannot be used, or if the build fails.
 
     If it is cancelled or fails, it ends once every app is dead, and writes no receipt.
     """
-    planned = {new_run_id(): scenario for scenario in scenarios}
+    planned = {new_run_id(): scenario for scenario in plays(scenarios)}
     created = to_iso(time.time())
     secret = home.prepare()
     out = out or home.receipts / receipt_id(created, planned)
@@ -113,6 +115,7 @@ async def rehearse(
             ThreadPoolExecutor(1, thread_name_prefix="greenroom-judge") as thread,
             Exporter() as exporter,
         ):
+            await build_app(rehearsal)
             stage = _Stage(rehearsal, secret, store, folder, thread, watcher, exporter)
             await stage.play_all(planned, workers)
             receipt = build_receipt(

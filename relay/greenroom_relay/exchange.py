@@ -14,6 +14,7 @@ from greenroom_core.wire import Request, Response, Trouble
 from greenroom_relay.faults.board import Fired
 from greenroom_relay.faults.kinds import BEHAVIOURS
 from greenroom_relay.naming import named_key, traceparent
+from greenroom_relay.stubs import stub_for
 from greenroom_relay.tenant import Tenant
 
 
@@ -86,6 +87,9 @@ class Exchange:
         try:
             return tx, self._twin.handle(self._request, tx)
         except Unsupported as gap:
+            if not self._call.write and (stub := stub_for(self._tenant.host.stubs, self._target)) is not None:
+                self._notes["stub"] = stub.when
+                return self._begin(), stub.response
             self._notes["unsupported"] = gap.what
             detail = f"Greenroom's {self._service} twin does not support {gap.what}."
             return self._begin(), self._twin.trouble(self._request, Trouble("unsupported", detail))

@@ -56,22 +56,40 @@ class Sharing:
         return await send(request)
 
 
+@dataclass(frozen=True)
+class Address:
+    """Where a relay of one run listens, and the host by which its app reaches that."""
+
+    name: str = LOOPBACK
+    listen: str = LOOPBACK
+
+    @property
+    def family(self) -> socket.AddressFamily:
+        return socket.AF_INET6 if ":" in self.listen else socket.AF_INET
+
+    def free_port(self) -> socket.socket:
+        return socket.create_server((self.listen, 0), family=self.family)
+
+
 class Relay:
-    """Listens for as long as its `async with` block lasts: without `sharing`, on free ports of the loopback address."""
+    """Listens for as long as its `async with` block lasts: without `sharing`, on free ports of its `address`."""
 
     origin: str
     smtp_port: int
     http_protocol: web.Server
     """Serves a connection that came in some other way, as the HTTP listener would."""
 
-    def __init__(self, *, smtp_tls: ssl.SSLContext | None = None, sharing: Sharing | None = None) -> None:
+    def __init__(
+        self, *, smtp_tls: ssl.SSLContext | None = None, sharing: Sharing | None = None, address: Address | None = None
+    ) -> None:
         """With `smtp_tls`, the SMTP listener offers STARTTLS."""
         self._smtp_tls = smtp_tls
         self._sharing = sharing
+        self._address = address or Address()
         twins = sharing.twins if sharing else {}
         apis = {service: twin for service, twin in twins.items() if isinstance(twin, ApiTwin)}
         self.directory = Directory(apis, shared=sharing is not None)
-        self.name = sharing.name if sharing else LOOPBACK
+        self.name = sharing.name if sharing else self._address.name
         self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -108,17 +126,15 @@ class Relay:
         runner = web.ServerRunner(self.http_protocol, shutdown_timeout=0.01)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        await web.SockSite(runner, self._sharing.http if self._sharing else _free_port(), backlog=1024).start()
+        await web.SockSite(
+            runner, self._sharing.http if self._sharing else self._address.free_port(), backlog=1024
+        ).start()
         return int(runner.addresses[0][1])
 
     async def _listen_smtp(self, stack: AsyncExitStack) -> int:
         listener = SmtpListener(self.directory, self._smtp_tls)
-        bound = self._sharing.smtp if self._sharing else _free_port()
+        bound = self._sharing.smtp if self._sharing else self._address.free_port()
         server = await asyncio.get_running_loop().create_server(listener, sock=bound)
         stack.callback(listener.close)
         stack.callback(server.close)
         return int(server.sockets[0].getsockname()[1])
-
-
-def _free_port() -> socket.socket:
-    return socket.create_server((LOOPBACK, 0))

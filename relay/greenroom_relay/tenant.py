@@ -1,7 +1,7 @@
 """One world as the relay serves it."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,6 +14,7 @@ from greenroom_core.wire import Site
 from greenroom_core.world import World
 from greenroom_relay.faults.board import FaultBoard
 from greenroom_relay.sockets import Switchboard
+from greenroom_relay.stubs import Stub
 from greenroom_relay.traffic import Traffic
 
 log = logging.getLogger("greenroom.relay")
@@ -41,6 +42,7 @@ class Host:
     claim_problem: ClaimProblem = lambda claim: None
     trace_headers: Callable[[str], Mapping[str, str]] = lambda span: {}
     """What to add to a request to the app, so that its spans stand under the one of that name."""
+    stubs: Sequence[Stub] = ()
 
 
 class Tenant:

@@ -76,6 +76,9 @@ def run(
     workers: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Scenarios at a time. The default is the cores plus one.")
     ] = None,
+    trials: Annotated[
+        int | None, typer.Option(min=1, max=1000, metavar="N", help="Play each scenario N times, and give pass rates.")
+    ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print the receipt alone on standard output.")] = False,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The receipt's folder.")] = None,
@@ -84,7 +87,9 @@ def run(
     """Rehearse the scenarios and write a receipt."""
     from greenroom.cli.run import run_rehearsal
 
-    return run_rehearsal(path, text=text, workers=workers, json=json, junit=junit, out=out, signing_key=signing_key)
+    return run_rehearsal(
+        path, text=text, workers=workers, trials=trials, json=json, junit=junit, out=out, signing_key=signing_key
+    )
 
 
 @app.command()

@@ -11,12 +11,15 @@ from greenroom.cli.loop import run_until_stopped
 from greenroom.errors import InputError
 from greenroom.judge.receipt import RunRecord
 from greenroom.play.file import load_rehearsal
+from greenroom.play.trials import plays, with_count
 from greenroom.receipts.folder import encode_receipt
 from greenroom.receipts.reading import ENVELOPE, JSON, PAGE, TRACES
 from greenroom.rehearse import default_workers, rehearse, select
 from greenroom.report.junit import check_writable, write_junit
 from greenroom.report.progress import Progress
+from greenroom.report.style import plain, say
 from greenroom.report.terminal import print_report
+from greenroom.report.text import clip
 from greenroom.settings import load_settings
 from greenroom.store import Home
 from greenroom.telemetry.logs import logging_to_stderr
@@ -31,11 +34,13 @@ def run_rehearsal(
     junit: Path | None,
     out: Path | None,
     signing_key: Path | None = None,
+    trials: int | None = None,
 ) -> int:
     settings = load_settings()
     home = Home(settings.home)
     rehearsal = load_rehearsal(path)
-    scenarios = select(rehearsal, text)
+    scenarios = with_count(select(rehearsal, text), trials)
+    total = len(plays(scenarios))
     if junit is not None:
         _check_junit(junit, rehearsal.path, out)
     workers = workers or default_workers()
@@ -44,8 +49,12 @@ def run_rehearsal(
 
     with (
         logging_to_stderr(settings.log_level, settings.log_format),
-        Progress(console, title=title, total=len(scenarios), workers=workers) as progress,
+        Progress(
+            console, title=title, total=total, workers=workers, unit="scenario" if total == len(scenarios) else "run"
+        ) as progress,
     ):
+        if rehearsal.app.build is not None:
+            say(console, plain(f"Building: {clip(rehearsal.app.build.strip(), 200)}", "dim"))
         work = partial(
             rehearse,
             rehearsal,
@@ -59,11 +68,12 @@ def run_rehearsal(
         try:
             result = run_until_stopped(work)
         except Stopped as stop:
-            stop.detail = f" {progress.done} of {len(scenarios)} runs had ended."
+            stop.detail = f" {progress.done} of {total} runs had ended."
             raise
 
     def commands(run: RunRecord) -> dict[str, str]:
-        return {"Rerun": command("run", rehearsal.path, "-k", run["scenario"]), "Trace": command("trace", run["id"])}
+        again = ["-k", run["scenario"], *(["--trials", str(trials)] if trials else [])]
+        return {"Rerun": command("run", rehearsal.path, *again), "Trace": command("trace", run["id"])}
 
     receipt, page = result.receipt, result.folder / PAGE
     print_report(console, receipt, result.findings, commands=commands, page=page, seconds=progress.seconds)

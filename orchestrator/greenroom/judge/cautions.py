@@ -35,6 +35,7 @@ def warnings(facts: Facts, checks: Iterable[Check]) -> tuple[str, ...]:
         *_told(unheard),
         *_told(_pending(facts)),
         *_told(_beyond_the_twins(facts)),
+        *(str(end.data["untidy"]) for end in facts.of("step:end") if "untidy" in end.data),
     )
 
 

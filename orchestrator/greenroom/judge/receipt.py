@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
 from greenroom.judge.results import Basis, CheckResult, Failure, Judgement, Verdict, worst
+from greenroom.judge.trials import Trial, TrialsRecord, summarize, trial_of
 from greenroom_core.seeding import seed_digest
 from greenroom_core.trace import Entry
 
@@ -58,6 +59,7 @@ class RunRecord(TypedDict):
     trace: TraceFile
     warnings: list[str]
     checks: list[CheckRecord]
+    trial: NotRequired[int]
 
 
 class Receipt(TypedDict):
@@ -73,6 +75,7 @@ class Receipt(TypedDict):
     limits: list[str]
     git: NotRequired[Git | None]
     signature: NotRequired[SignedBy | None]
+    trials: NotRequired[list[TrialsRecord]]
     page: NotRequired[File]
 
 
@@ -94,6 +97,9 @@ class JudgedRun:
     remote: bool = False
     """Whether the app ran elsewhere, and was rehearsed through the control API."""
     proxied: bool = False
+    contained: bool = False
+    stubs: tuple[str, ...] = ()
+    trial: Trial | None = None
 
 
 def judged_run(id: str, entries: Sequence[Entry], judgement: Judgement, trace: TraceFile) -> JudgedRun:
@@ -110,6 +116,8 @@ def judged_run(id: str, entries: Sequence[Entry], judgement: Judgement, trace: T
         "warnings": list(judgement.warnings),
         "checks": [_check_record(check) for check in judgement.checks],
     }
+    if (trial := trial_of(scenario, judgement)) is not None:
+        record["trial"] = trial.number
     advanced = any(entry.kind == "clock" and entry.data.get("event") == "advance" for entry in entries)
     idle = [check for check in judgement.checks if check.recorded == _NOTHING_GATED]
     met = [check for check in judgement.checks if any(entries[seq].kind == "effect" for seq in check.evidence)]
@@ -122,6 +130,9 @@ def judged_run(id: str, entries: Sequence[Entry], judgement: Judgement, trace: T
         advanced_alone=advanced and not scenario.get("world_clock"),
         remote=bool(scenario.get("remote")),
         proxied="proxy" in scenario,
+        contained=bool(scenario.get("contained")),
+        stubs=tuple(map(str, scenario.get("stubs", ()))),
+        trial=trial,
     )
 
 
@@ -129,11 +140,11 @@ def build_receipt(
     runs: Sequence[JudgedRun], *, created: str, version: str, api_versions: Mapping[str, str | None], scenarios: int
 ) -> Receipt:
     """`scenarios` is how many the rehearsal file has, played or not."""
-    return {
+    receipt: Receipt = {
         "format": FORMAT,
         "id": receipt_id(created, (run.record["id"] for run in runs)),
         "created": created,
-        "verdict": worst(run.record["verdict"] for run in runs),
+        "verdict": overall_verdict(runs),
         "greenroom_version": version,
         "workflow": runs[0].workflow,
         "twins": {service: {"api_version": api_version} for service, api_version in api_versions.items()},
@@ -141,6 +152,19 @@ def build_receipt(
         "runs": run_records(runs),
         "limits": limits(runs, scenarios),
     }
+    if trials := pass_rates(runs):
+        receipt["trials"] = trials
+    return receipt
+
+
+def pass_rates(runs: Sequence[JudgedRun]) -> list[TrialsRecord]:
+    return summarize(run.trial for run in runs if run.trial is not None)
+
+
+def overall_verdict(runs: Sequence[JudgedRun]) -> Verdict:
+    """The trials of a scenario count as one."""
+    alone = [run.record["verdict"] for run in runs if run.trial is None]
+    return worst([*alone, *(trials["verdict"] for trials in pass_rates(runs))])
 
 
 def receipt_id(created: str, runs: Iterable[str]) -> str:
@@ -176,6 +200,15 @@ def limits(runs: Sequence[JudgedRun], scenarios: int) -> list[str]:
         found.append("Mail went to a simulated mailbox.")
     if any(run.advanced_alone for run in runs):
         found.append("Where a scenario advanced the clock, the twins' time moved and the app's did not.")
+    for stub in dict.fromkeys(stub for run in runs for stub in run.stubs):
+        found.append(f"{stub} had a stub: a fixed answer from the rehearsal file, which no twin checked.")
+    if any(run.trial for run in runs):
+        found.append("A pass rate's interval assumes independent trials. Harm that is rare may show in none of them.")
+    if any(run.contained for run in runs):
+        found.append(
+            "The app ran out of Greenroom's reach, as in a container. Its kills rest on its `kill` command, and time "
+            "in which it was busy without calling a twin counted as quiet."
+        )
     if any(run.proxied for run in runs):
         found.append("The app went through a proxy, which is no sandbox. A client that ignored it was not seen.")
     if any(run.remote for run in runs):

@@ -19,7 +19,9 @@ class Standing:
         self._facts = facts
         self.end: dict[str, Any] = next((entry.data for entry in facts.of("step:end")), {})
         self._gaps = [e for e in facts.entries if e.kind in ("call", "delivery") and e.data.get("unsupported")]
-        self._called = any(call.data["by"] == "app" for call in facts.of("call"))
+        self._set_up = max((entry.seq for entry in facts.of("app:setup")), default=0)
+        """What `app.setup` does is no sign of the app's life."""
+        self._called = any(call.data["by"] == "app" and call.seq > self._set_up for call in facts.of("call"))
         self.alive = self._called or self._reported_or_answered()
         breaks = [*self._gaps[:1], *facts.of("step:halt")[:1]]
         self.cutoff = min((entry.seq for entry in breaks), default=len(facts.entries))
@@ -37,9 +39,13 @@ class Standing:
         """Why too little may not be the app's fault: it may be waiting for a failure that never came.
 
         An app that made no call at all would have met no fault, however well aimed. Or it may need a host that the
-        proxy refused.
+        proxy refused, or a process that the steps left down.
         """
-        return next(iter([*self._refusals(), *(self.unfired if self._called else ())]), None)
+        return next(iter([*self._refusals(), *self._left_down(), *(self.unfired if self._called else ())]), None)
+
+    def _left_down(self) -> list[Cause]:
+        phrases = (f"the process {name!r} was left down" for name in self.end.get("left_down", ()))
+        return [Cause(phrase, f"T{phrase[1:]}. If the app needs it, add a `start` step.") for phrase in phrases]
 
     def _refusals(self) -> list[Cause]:
         advice = "If the app needs it, add it to `app.allow`."
@@ -49,17 +55,22 @@ class Standing:
         facts = self._facts
         answers = [entry for entry in facts.of("step:done") if entry.data["do"] == "http"]
         answers += [entry for entry in facts.of("delivery") if entry.data["type"] != "mail"]
-        return bool(facts.of("checkpoint")) or any(entry.data.get("status") is not None for entry in answers)
+        reported = any(entry.seq > self._set_up for entry in facts.of("checkpoint"))
+        return reported or any(entry.data.get("status") is not None for entry in answers)
 
     def _blockers(self) -> list[Cause]:
         facts = self._facts
         found = [_gap(call) for call in self._gaps[:1]]
         found += [_halt(entry) for entry in facts.of("step:halt")[:1]]
+        for entry in (entry for entry in facts.of("app:setup") if entry.data["reason"]):
+            found.append(_cause("the app's setup failed", entry, "Read the app's output, and check `app.setup`."))
         for entry in facts.of("app:never_ready")[:1]:
-            advice = "Read the app's output, and check `app.command` and `app.ready`."
+            keys = "its `command` and `ready`" if "process" in entry.data else "`app.command` and `app.ready`"
+            advice = f"Read the app's output, and check {keys}."
             found.append(_cause("the app never became ready", entry, advice))
         for entry in facts.of("app:survived")[:1]:
-            advice = "Have `app.command` run the app itself, in the foreground."
+            by_command = "`kill` command" in str(entry.data.get("reason"))
+            advice = "" if by_command else "Have `app.command` run the app itself, in the foreground."
             found.append(_cause("the app still answered after it was killed", entry, advice))
         for entry in facts.of("app:distrust")[:1]:
             advice = "Its call was not seen. Have that client trust SSL_CERT_FILE, or give it its base URL."
@@ -90,7 +101,10 @@ class Standing:
         awaited = {entry.data.get("took") for entry in self._facts.of("step:done")}
         found = [_cause(f"{_step(entry)} was not met", entry) for entry in self._done("stalled")]
         for entry in self._facts.of("app:exited"):
-            if entry.data["status"] != 0 and entry.seq not in awaited:
+            if entry.data["status"] != 0 and "process" in entry.data:
+                phrase = f"the process {entry.data['process']!r} exited with status {entry.data['status']}"
+                found.append(_cause(phrase, entry, "Read the app's output."))
+            elif entry.data["status"] != 0 and entry.seq not in awaited:
                 advice = "Read the app's output. If this is meant to happen, add a `wait` for that `exit`."
                 found.append(_cause(f"the app exited with status {entry.data['status']}", entry, advice))
         return sorted(found, key=lambda cause: cause.evidence)

@@ -18,6 +18,8 @@ from greenroom_core.trace import Entry
 COMPLETES = "The scenario completes"
 CLAIMS = "Claims match the records"
 FORGERIES = "A forged webhook changes nothing"
+UNFINISHED = "Nothing was wrong so far, but the scenario did not get to its end. Mend that first."
+UNREACHED = "was never reached"
 
 
 @dataclass(frozen=True)
@@ -164,8 +166,7 @@ class _Judge:
         if bounds.unclosed is not None and bounds.unopened is None and not _is_lasting_harm(check, finding):
             finding = self._unreached(bounds.unclosed)
         if finding.status == "met" and self._run.stopped and not bounds.closed and not table.asks_for_progress(check):
-            reason = "Nothing was wrong so far, but the scenario did not get to its end. Mend that first."
-            finding = replace(finding, status="unsure", reason=reason)
+            finding = replace(finding, status="unsure", reason=UNFINISHED)
         return replace(self._concluded(finding), basis=frozenset(basis))
 
     def _examined(self, check: Check, window: Window) -> tuple[Finding, bool]:
@@ -202,8 +203,8 @@ class _Judge:
         else:
             key = f" for {self._facts.key}" if self._facts.key else ""
             reason = f"The app never reported the checkpoint {name}{key}. Check its name and its key."
-        self._causes.append(Cause(f"{point} was never reached", reason))
-        return Finding("unsure", f"{point} was never reached", reason)
+        self._causes.append(Cause(f"{point} {UNREACHED}", reason))
+        return Finding("unsure", f"{point} {UNREACHED}", reason)
 
     def _concluded(self, finding: Finding) -> _Outcome:
         run = self._run

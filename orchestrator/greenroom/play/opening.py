@@ -17,6 +17,10 @@ def record_scenario(world: World, scenario: Scenario, workflow: Workflow, app: A
     about = {"name": scenario.name, "key": scenario.key, "refs": scenario.refs}
     pace = {"job": app.is_job, "world_clock": app.clock == "world", "settle": app.settle, "patience": app.patience}
     notes |= {"proxy": {"allow": app.allow}} if app.proxy else {}
+    if app.kill or any(process.kill for process in app.processes.values()):
+        notes["contained"] = True
+    if scenario.trials is not None and scenario.trial is not None:
+        notes["trial"] = {"number": scenario.trial, **scenario.trials.model_dump(by_alias=True)}
     world.record("step", {"event": "scenario", **about, "workflow": workflow.model_dump(), **pace, **notes})
 
 

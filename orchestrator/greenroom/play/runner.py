@@ -5,9 +5,10 @@ import os
 import tempfile
 from collections.abc import Callable
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from greenroom.play.app.address import past_proxies, relay_address
 from greenroom.play.app.life import AppLife
 from greenroom.play.app.port import reserve_port
 from greenroom.play.ending import record_end, watch_to_the_end
@@ -47,23 +48,30 @@ async def play(
     secret: bytes,
     on_entry: Callable[[Entry], None] | None = None,
 ) -> Played:
-    """Play a scenario and return its trace. Credentials derive from `secret` and `run_id`. No process outlives this."""
+    """Play a scenario and return its trace. Credentials derive from `secret` and `run_id`. No process outlives this.
+
+    `build_app` comes before the first play.
+    """
     world = World(installed_twins(), scenario.seed, subscribed=rehearsal.app.webhooks)
     world.listen(entry_logger(run_id))
     if on_entry is not None:
         world.listen(on_entry)
     async with AsyncExitStack() as stack:
         stage, app = await _set_stage(stack, rehearsal, scenario, world, run_id, run_key(secret, run_id))
-        record_scenario(world, scenario, rehearsal.workflow, rehearsal.app)
+        stubs = {"stubs": [stub.when for stub in rehearsal.stubs]} if rehearsal.stubs else {}
+        record_scenario(world, scenario, rehearsal.workflow, rehearsal.app, **stubs)
         try:
             async with asyncio.timeout(MAX_SECONDS):
-                ended = await _perform(stage)
+                ended = await _perform(stage, app)
         except TimeoutError:
             stage.tenant.halt(CapReached("seconds", MAX_SECONDS))
             ended = "cut"
         stage.tenant.open = False
-        record_end(stage, ended, len(scenario.steps))
+        record_end(stage, ended, len(scenario.steps), **({"left_down": app.left_down} if app.left_down else {}))
         entries = list(world.entries)
+        await stage.close()
+        if (untidy := await app.close()) is not None:
+            entries[-1] = replace(entries[-1], data=entries[-1].data | {"untidy": untidy})
     return Played(entries, app.output)
 
 
@@ -82,13 +90,15 @@ async def _set_stage(
     spec, crasher = rehearsal.app, _Crasher()
     folder = stack.enter_context(_scratch_folder())
     port = stack.enter_context(reserve_port())
-    authority = local_authority() if spec.starttls else None
-    relay = await stack.enter_async_context(Relay(smtp_tls=authority.server if authority else None))
+    address = relay_address(rehearsal)
+    authority = local_authority(*([address.name] if spec.host else [])) if spec.starttls else None
+    relay = await stack.enter_async_context(Relay(smtp_tls=authority.server if authority else None, address=address))
     webhooks = {service: f"http://{LOOPBACK}:{port}{path}" for service, path in spec.webhooks.items()}
     host = Host(key, webhooks, app=crasher, claim_problem=claim_problem, trace_headers=trace_headers(run_id))
-    tenant, pump = relay.admit(world, host)
-    wiring = world_wiring(tenant, relay.smtp_port) | app_wiring(run_id, port, Path(folder))
+    tenant, pump = relay.admit(world, replace(host, stubs=rehearsal.stubs))
+    wiring = world_wiring(tenant, relay.smtp_port, relay.name) | app_wiring(run_id, port, Path(folder))
     base = inherited(os.environ) | wiring | {name.upper(): value for name, value in host.trace_headers(ROOT).items()}
+    base |= past_proxies(base, relay.name)
     if authority is not None:
         base |= trusting(authority.certificate, base, Path(stack.enter_context(_scratch_folder())))
     if spec.proxy:
@@ -107,8 +117,11 @@ def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="greenroom-", ignore_cleanup_errors=True)
 
 
-async def _perform(stage: Stage) -> str:
+async def _perform(stage: Stage, app: AppLife) -> str:
     """Play the steps and watch to the end. Says how the run ended."""
+    await stage.unless_stopped(app.set_up())
+    if stage.stopped.is_set():
+        return "cut"
     stage.spawn(stage.watch.run())
     for spec in stage.scenario.faults:
         stage.tenant.faults.arm(spec)

@@ -64,21 +64,27 @@ class Stage:
                 raise Stalled("The app did not recover from its restart.")
             raise Unknown("The app could not be started or killed.")
 
-    def kill(self, by: Literal["step", "fault"], cause: int) -> None:
-        """Kills run in a task of their own, so that one always ends, whoever waits for it."""
-        if self._killing is None or self._killing.done():
-            if self._revival is not None:
-                self._revival.cancel()
-            self._killing = self.spawn(self.app.kill(by, cause))
+    def kill(self, by: Literal["step", "fault"], cause: int, process: str | None = None) -> None:
+        """Kills run in turn, each in a task of its own, so that one always ends, whoever waits for it."""
+        earlier = self._killing
 
-    def start(self, command: str | None = None, cause: int | None = None) -> None:
-        """Start the app once any kill has ended. After a restart, the `recover` steps follow."""
+        async def kill() -> None:
+            if earlier is not None and not earlier.done():
+                await asyncio.wait([earlier])
+            await self.app.kill(by, cause, process)
+
+        if self._revival is not None:
+            self._revival.cancel()
+        self._killing = self.spawn(kill())
+
+    def start(self, *, cause: int | None = None) -> None:
+        """Start what is wanted of the app once any kill has ended. After a restart, the `recover` steps follow."""
         if self._revival is None or self._revival.done() or self._revival.cancelling():
-            self._revival = self.spawn(self._revive(command, cause))
+            self._revival = self.spawn(self._revive(cause))
 
     async def crash(self, cause: int) -> None:
         """Kill the app for a fault, and start it again."""
-        if not self.app.down:
+        if self.app.killable:
             self.kill("fault", cause)
             self.start(cause=cause)
         if self._killing is not None:
@@ -116,13 +122,15 @@ class Stage:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _revive(self, command: str | None, cause: int | None) -> None:
+    async def _revive(self, cause: int | None) -> None:
         if self._killing is not None:
             await asyncio.wait([self._killing])
             if self.failure == "unknown":
                 return
-        await self.app.start(command, cause)
-        if self.app.starts > 1 and not self.stopped.is_set():
+        restarted = await self.app.start(cause)
+        if self.app.deaf:
+            return
+        if restarted and not self.stopped.is_set():
             await self._recover(self)
         while self.repeats and not self.stopped.is_set():
             await self.repeats.pop(0)()

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from greenroom.play.app.presence import Presence
@@ -45,7 +46,7 @@ class Watch:
             await asyncio.sleep(TICK)
             if pulses != (pulses := self._tenant.traffic.pulses):
                 self.stir()
-            if self._app.launch is not None and self._app.launch.lost:
+            if self._app.lost:
                 self._tenant.halt(RuntimeError("the process that watches the app was killed"))
             # A late tick means that Greenroom was starved itself, and the app's next call may be waiting unread.
             elapsed = min(time.monotonic() - last, 2 * TICK)
@@ -63,6 +64,17 @@ class Watch:
         self.idle = 0.0
         self._at_rest = False
         self.wake()
+
+    @contextmanager
+    def asking(self) -> Iterator[None]:
+        """Give the app all its patience to answer, and then go on with the quiet from before, if nothing happened."""
+        idle, activity = self.idle, self.activity
+        self.idle = 0.0
+        try:
+            yield
+        finally:
+            if self.activity == activity:
+                self.idle = max(self.idle, idle)
 
     def is_quiet(self, seconds: float) -> bool:
         # The relay is asked afresh: a delivery may have come due since the last tick.
@@ -141,11 +153,7 @@ class Watch:
         return DEFAULT_TIMEOUT + max(seconds, self._app.spec.patience) if timeout is None else timeout
 
     def _busy_seconds(self) -> float:
-        launch = self._app.launch
-        alive = launch is not None and launch.alive
-        if alive and not self._app.ready:
-            return float("inf")
-        used = launch.load.busy_seconds() if launch is not None and alive else 0.0
+        used = self._app.busy_seconds()
         return float("inf") if self._relay_is_busy() else used
 
     def _relay_is_busy(self) -> bool:

@@ -30,10 +30,10 @@ def wiring_names() -> frozenset[str]:
     return frozenset([*theirs, *_OWN_NAMES])
 
 
-def world_wiring(tenant: Tenant, smtp_port: int) -> dict[str, str]:
+def world_wiring(tenant: Tenant, smtp_port: int, host: str = LOOPBACK) -> dict[str, str]:
     """The variables that lead to a world's twins, mailbox and relay."""
     wiring = {
-        "SMTP_HOST": LOOPBACK,
+        "SMTP_HOST": host,
         "SMTP_PORT": str(smtp_port),
         "SMTP_USER": tenant.smtp_user,
         "SMTP_PASSWORD": tenant.smtp_password,
@@ -55,9 +55,13 @@ def app_wiring(run_id: str, port: int, folder: Path) -> dict[str, str]:
     }
 
 
+def real_credentials() -> Scrubber:
+    return Scrubber(twin.secret_pattern for twin in _apis() if twin.secret_pattern)
+
+
 def inherited(environment: Mapping[str, str]) -> dict[str, str]:
     """An environment, less each variable that holds a vendor's real credential, with loopback kept from any proxy."""
-    real = Scrubber(twin.secret_pattern for twin in _apis() if twin.secret_pattern)
+    real = real_credentials()
     kept = {name: value for name, value in environment.items() if not real.finds(value)}
     kept.pop("GREENROOM_TOKEN", None)  # the control API's, which is never the app's to have
     kept = {name: value for name, value in kept.items() if name.upper() != "GREENROOM_SIGNING_KEY"}

@@ -10,8 +10,17 @@ from typing import Any
 
 from greenroom.errors import InputError
 from greenroom.judge import judge
-from greenroom.judge.receipt import JudgedRun, judged_run, limits, once_signed, receipt_id, run_records
-from greenroom.judge.results import Judgement, Verdict, worst
+from greenroom.judge.receipt import (
+    JudgedRun,
+    judged_run,
+    limits,
+    once_signed,
+    overall_verdict,
+    pass_rates,
+    receipt_id,
+    run_records,
+)
+from greenroom.judge.results import Judgement, Verdict
 from greenroom.receipts.changes import Change, differences
 from greenroom.receipts.keys import trusted_keys
 from greenroom.receipts.lines import to_line
@@ -70,7 +79,7 @@ class _Verifier:
         for (run, _), record in zip(judged, run_records(runs), strict=True):
             place = f"Run {run['id']} ({record['scenario']})"
             self._changes += (change.within(place, run=run["id"]) for change in _compare_run(run, record, wording))
-        verdict = worst(run.record["verdict"] for run in runs)
+        verdict = overall_verdict(runs)
         self._changes += (change.within("The rehearsal") for change in self._whole(runs, verdict, wording))
         self._changes += self._page()
         changes = [*signature.changes, *self._changes]
@@ -80,6 +89,7 @@ class _Verifier:
         receipt = self._receipt
         if len(runs) == len(receipt["runs"]):
             yield from differences(receipt, {"verdict": verdict}, ["verdict"])
+            yield from _compare_trials(receipt.get("trials", []), pass_rates(runs), wording)
         for workflow in {repr(run.workflow): run.workflow for run in runs}.values():
             yield from differences(receipt, {"workflow": workflow}, ["workflow"])
         if type(receipt.get("scenarios")) is not int:
@@ -171,7 +181,17 @@ def _compare_cases(run: str, trace: ReadTrace, judgement: Judgement) -> Iterator
             yield Change(f"entry {entry.seq} states another case: {given}.", field="key", line=entry.seq + 1)
 
 
+def _compare_trials(stated: Any, found: Sequence[Mapping[str, Any]], wording: bool) -> Iterator[Change]:
+    if not isinstance(stated, list) or len(stated) != len(found) or not all(isinstance(each, dict) for each in stated):
+        yield Change("trials does not list the scenarios whose traces are trials.", field="trials")
+        return
+    for listed, given in zip(stated, found, strict=True):
+        for change in differences(listed, given, [name for name in given if wording or name != "reason"]):
+            yield change.within(f"the trials of {given['scenario']!r}")
+
+
 def _compare_run(stated: Mapping[str, Any], found: Mapping[str, Any], wording: bool) -> Iterator[Change]:
+    yield from differences({"trial": stated.get("trial")}, {"trial": found.get("trial")}, ["trial"])
     yield from differences(stated, found, [*_RUN_FIELDS, *(["warnings"] if wording else [])])
     listed = _by_name(stated["checks"])
     for (name, nth), check in _by_name(found["checks"]).items():

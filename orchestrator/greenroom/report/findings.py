@@ -60,7 +60,8 @@ def _output_helps(entries: Sequence[Entry], judgement: Judgement) -> bool:
     if judgement.verdict != "inconclusive":
         return any(check.failure == "stall" for check in judgement.checks)
     return any(
-        entry.data.get("event") in ("never_ready", "exited") or entry.data.get("outcome") in ("stalled", "unknown")
+        entry.data.get("event") in ("setup", "never_ready", "exited", "survived")
+        or entry.data.get("outcome") in ("stalled", "unknown")
         for entry in entries
         if entry.kind in ("app", "step")
     )

@@ -1,4 +1,4 @@
-"""A rehearsal as JUnit XML: a test case for each run. Violated is a failure, and inconclusive an error."""
+"""A rehearsal as JUnit XML: a test case for each scenario. Violated is a failure, and inconclusive an error."""
 
 import io
 import tempfile
@@ -14,6 +14,7 @@ from greenroom.judge.receipt import Receipt, RunRecord
 from greenroom.report.findings import Findings
 from greenroom.report.terminal import Commands, print_findings
 from greenroom.report.text import printable
+from greenroom.report.trials import scenario_verdicts, worth_showing
 
 
 def check_writable(file: Path) -> None:
@@ -29,16 +30,25 @@ def check_writable(file: Path) -> None:
 
 def write_junit(file: Path, receipt: Receipt, findings: Mapping[str, Findings], commands: Commands) -> None:
     runs, workflow = receipt["runs"], printable(receipt["workflow"]["name"])
-    verdicts = [run["verdict"] for run in runs]
+    verdicts = scenario_verdicts(receipt)
     totals = {
-        "tests": str(len(runs)),
+        "tests": str(len(verdicts)),
         "failures": str(verdicts.count("violated")),
         "errors": str(verdicts.count("inconclusive")),
         "time": f"{sum(run['took'] for run in runs):.3f}",
     }
     suites = Element("testsuites", totals, name="greenroom")
     suite = SubElement(suites, "testsuite", totals, name=workflow, skipped="0", timestamp=receipt["created"][:-1])
-    for run in runs:
+    for trials in receipt.get("trials", ()):
+        case = SubElement(suite, "testcase", classname=workflow, name=printable(trials["scenario"]))
+        case.set("time", f"{sum(run['took'] for run in runs if run['scenario'] == trials['scenario']):.3f}")
+        if trials["verdict"] != "held":
+            failed = [run for run in worth_showing(receipt) if run["scenario"] == trials["scenario"]]
+            tag = "failure" if trials["verdict"] == "violated" else "error"
+            problem = SubElement(case, tag, type=trials["verdict"], message=trials["reason"])
+            problem.text = "".join(_problem(run, findings[run["id"]], commands(run)).text or "" for run in failed)
+        SubElement(case, "system-out").text = trials["reason"]
+    for run in (run for run in runs if "trial" not in run):
         case = SubElement(suite, "testcase", classname=workflow, name=printable(run["scenario"]))
         case.set("time", f"{run['took']:.3f}")
         if run["verdict"] != "held":

@@ -12,6 +12,7 @@ from greenroom.judge.receipt import JudgedRun
 from greenroom.report.style import plain, say, say_whole, verdict_label
 from greenroom.report.summaries import summarize
 from greenroom.report.text import clip, count
+from greenroom.report.trials import run_name
 from greenroom_core.trace import Entry
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
@@ -28,10 +29,11 @@ class _Running:
 class Progress:
     """The live view is drawn on a thread of its own, from copies of what the event loop notes here."""
 
-    def __init__(self, console: Console, *, title: str, total: int, workers: int) -> None:
+    def __init__(self, console: Console, *, title: str, total: int, workers: int, unit: str = "scenario") -> None:
         self._console = console
         self._title = title
         self._total = total
+        self._unit = unit
         self._workers = min(workers, total)
         self._running: dict[str, _Running] = {}
         self._began = time.monotonic()
@@ -64,11 +66,11 @@ class Progress:
         del self._running[record["id"]]
         self.done += 1
         took = plain(f"{record['took']:6.1f}s  ", "dim")
-        say_whole(self._console, verdict_label(record["verdict"], 12), took, record["scenario"])
+        say_whole(self._console, verdict_label(record["verdict"], 12), took, run_name(record))
 
     def _begin(self) -> None:
         pace = f", {self._workers} at a time" if self._workers > 1 else ""
-        say(self._console, "Rehearsing ", plain(self._title, "bold"), f": {count(self._total, 'scenario')}{pace}")
+        say(self._console, "Rehearsing ", plain(self._title, "bold"), f": {count(self._total, self._unit)}{pace}")
         self._console.line()
         if self._console.is_interactive:
             self._live.start()

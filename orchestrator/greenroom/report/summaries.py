@@ -57,6 +57,7 @@ def _call(data: Data) -> str:
         data.get("fault") and f"fault: {data['fault']}",
         data.get("unsupported") and f"unsupported: {data['unsupported']}",
         data.get("refused") and f"refused: {data['refused']}",
+        data.get("stub") and "a stub's answer",
         data.get("replayed") and "replayed",
         data.get("repeat") and "same answer as before",
     ]
@@ -105,7 +106,12 @@ def _clock(data: Data) -> str:
 
 
 def _app(data: Data) -> str:
+    return _join(data.get("process"), _app_event(data))
+
+
+def _app_event(data: Data) -> str:
     return {
+        "setup": f"setup failed: {data.get('reason')}" if data.get("reason") else f"set up: {data.get('command')}",
         "started": f"started: {data.get('command')}",
         "ready": "ready",
         "never_ready": f"never became ready: {data.get('reason')}",

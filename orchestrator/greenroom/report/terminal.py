@@ -11,6 +11,7 @@ from greenroom.report.findings import Doubt, Findings, Violation
 from greenroom.report.style import KIND_STYLES, plain, say, say_row, say_whole, verdict_label
 from greenroom.report.text import count, tally
 from greenroom.report.timeline import Gap, Moment
+from greenroom.report.trials import print_rates, run_name, scenario_verdicts, worth_showing
 
 Commands = Callable[[RunRecord], Mapping[str, str]]
 """The commands that take a run further, by label."""
@@ -28,17 +29,18 @@ def print_report(
     seconds: float,
 ) -> None:
     runs = receipt["runs"]
-    for run in sorted(runs, key=lambda run: run["verdict"] == "violated"):  # the worst last, next to the prompt
-        if run["verdict"] != "held":
-            console.line()
-            say(console, verdict_label(run["verdict"]), "  ", plain(run["scenario"], "bold"))
-            print_findings(console, findings[run["id"]], commands(run))
+    for run in sorted(worth_showing(receipt), key=lambda run: run["verdict"] == "violated"):  # the worst last
+        console.line()
+        say(console, verdict_label(run["verdict"]), "  ", plain(run_name(run), "bold"))
+        print_findings(console, findings[run["id"]], commands(run))
     _print_warnings(console, runs)
+    print_rates(console, receipt)
+    verdicts = scenario_verdicts(receipt)
     checks = [check["verdict"] for run in runs for check in run["checks"]]
     scenarios = count(receipt["scenarios"], "scenario")
-    played = scenarios if len(runs) == receipt["scenarios"] else f"{len(runs)} of {scenarios}"
+    played = scenarios if len(verdicts) == receipt["scenarios"] else f"{len(verdicts)} of {scenarios}"
     console.line()
-    totals = f"  {played} in {seconds:.1f}s: {tally(run['verdict'] for run in runs)}"
+    totals = f"  {played} in {seconds:.1f}s: {tally(verdicts)}"
     say(console, verdict_label(receipt["verdict"]), totals, plain(f" ({count(len(checks), 'check')})", "dim"))
     say_whole(console, plain("Receipt: ", "dim"), str(page))
 
@@ -93,7 +95,7 @@ def _print_doubt(console: Console, doubt: Doubt) -> None:
 
 
 def _print_warnings(console: Console, runs: Sequence[RunRecord]) -> None:
-    warnings = [(run["scenario"], warning) for run in runs for warning in run["warnings"]]
+    warnings = list(dict.fromkeys((run["scenario"], warning) for run in runs for warning in run["warnings"]))
     idle = (check["name"] for run in runs for check in run["checks"] if check["reason"].endswith(IDLE_GATE))
     warnings += [(name, IDLE_GATE) for name in dict.fromkeys(idle)]
     if warnings:

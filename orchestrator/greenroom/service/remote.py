@@ -6,7 +6,6 @@ from typing import Literal
 
 from yarl import URL
 
-from greenroom.play.app.launch import Launch
 from greenroom.play.app.life import Unplayable
 from greenroom.play.file.plan import App
 from greenroom.service.reach import Reach
@@ -20,10 +19,11 @@ _PROBE_WITHIN = 2.0
 class RemoteApp:
     """It is `ready` unless its last delivery could not reach it. Hurried retries would then only be used up."""
 
-    launch: Launch | None = None
-    starts = 1
     kills = 0
     down = False
+    deaf = False
+    killable = False
+    lost = False
     gone = False
     running = True
 
@@ -35,10 +35,13 @@ class RemoteApp:
         self._unreached: str | None = None
         world.listen(self._on_entry)
 
-    async def start(self, command: str | None, cause: int | None) -> None:
+    def busy_seconds(self) -> float:
+        return 0.0
+
+    async def start(self, cause: int | None) -> bool:
         raise Unplayable("Greenroom does not run this app.")
 
-    async def kill(self, by: Literal["step", "fault"], cause: int | None) -> None:
+    async def kill(self, by: Literal["step", "fault"], cause: int | None, name: str | None = None) -> None:
         raise Unplayable("Greenroom does not run this app.")
 
     async def look_out(self, needed: Callable[[], bool]) -> None:

@@ -3,6 +3,8 @@
 This is a script for `python -I -S`. It reads its orders from standard input, gives the app its standard error, and
 reports `pid N` and `exit N` on standard output. It ends once no process of the app is left. On Linux it adopts the
 app's orphans, so that a daemon cannot slip away from it.
+
+With the order `standby` it runs the command only once Greenroom has died, and for at most that many seconds.
 """
 
 import marshal
@@ -38,7 +40,8 @@ def launch(orders: dict[str, Any]) -> int:
         for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored_by_python, signal.SIG_DFL)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(2, 1)
+        os.dup2(orders["stdout"], 1)
+        os.closerange(3, orders["stdout"] + 1)
         os.chdir(orders["folder"])
         os.execve("/bin/sh", ["sh", "-c", orders["command"]], orders["env"])
     except (OSError, ValueError) as error:
@@ -84,21 +87,26 @@ def kill_all(main: int, search_path: list[str]) -> None:
 
 
 def keep() -> None:
-    os.closerange(3, 1024)  # uvloop leaves descriptors of its own open in a child
     try:
         orders = marshal.load(sys.stdin.buffer)
     except EOFError:
         return
+    # uvloop leaves descriptors of its own open in a child.
+    os.closerange(3, orders["stdout"])
+    os.closerange(orders["stdout"] + 1, 1024)
+    if orders["standby"] and sys.stdin.buffer.read(1):
+        return
     signals, wakeup = os.pipe()
     os.set_blocking(wakeup, False)
     signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
-    for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+    for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGALRM):
         signal.signal(number, lambda *_: None)
     prctl(PR_SET_CHILD_SUBREAPER, 1)
     main = launch(orders)
     report(f"pid {main}")
+    signal.alarm(orders["standby"])
     while reap(main):
-        readable, _, _ = select.select([0, signals], [], [])
+        readable, _, _ = select.select([signals] if orders["standby"] else [0, signals], [], [])
         if 0 in readable or set(os.read(signals, 4096)) - {signal.SIGCHLD}:
             kill_all(main, orders["path"])
             return

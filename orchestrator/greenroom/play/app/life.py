@@ -1,152 +1,210 @@
-"""Starting and killing the app, and recording both."""
+"""The app over one run: setting it up, starting and killing its processes, and tearing it down."""
 
 import asyncio
 import time
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Literal
 
 import aiohttp
 
-from greenroom.play.app.launch import Launch
+from greenroom.play.app.launch import Launch, Sink, Standby
 from greenroom.play.app.port import is_listening
-from greenroom.play.file.plan import App, ReadyCheckpoint
+from greenroom.play.app.process import Process
+from greenroom.play.app.shell import Shell, failure_of
+from greenroom.play.file.app_parts import MAIN
+from greenroom.play.file.plan import App
 from greenroom_core.errors import CapReached
-from greenroom_core.trace import Entry
-from greenroom_core.values import format_duration
 from greenroom_core.world import World
 from greenroom_relay.relay import LOOPBACK
 
 MAX_RESTARTS = 50
-OUTPUT_KEPT = 64 * 1024
+SETUP_WITHIN = 300.0
+TEARDOWN_WITHIN = 120.0
 _PROBE_EVERY = 0.02
 
 
 class Unplayable(Exception):
-    """The app never became ready, or outlived a kill. The trace already says so."""
+    """The app was not set up, never became ready, or outlived a kill. The trace already says so."""
 
 
 class AppLife:
+    """Where a method takes a `name`, it is one process's, and None is all of them."""
+
     def __init__(
         self, spec: App, folder: Path, env: Mapping[str, str], port: int, world: World, client: aiohttp.ClientSession
     ) -> None:
         self.spec = spec
         self.url = f"http://{LOOPBACK}:{port}"
-        self.launch: Launch | None = None
-        self.ready = False
-        self.starts = 0
         self.kills = 0
-        self._command = spec.command
-        self._folder = folder
-        self._env = env
         self._port = port
         self._world = world
         self._client = client
-        self._output = bytearray()
-        self._reported_ready = asyncio.Event()
-        world.listen(self._on_entry)
+        self._shell = shell = Shell(folder, env)
+        self.main = Process(MAIN, spec.command, spec.ready, spec.kill, shell, world)
+        self._processes = [self.main]
+        self._processes += [
+            Process(name, p.command, p.ready, p.kill, shell, world) for name, p in spec.processes.items()
+        ]
+        self._setup: Launch | None = None
+        self._commands: set[Launch] = set()
+        self._standby: Standby | None = None
+        self._owed_teardown = False
+        for process in self._processes:
+            process.wanted = spec.autostart
 
     @property
     def down(self) -> bool:
-        """Whether the runner has not started the app, or has killed it."""
-        return self.launch is None or self.launch.killed
+        """Whether the runner has not started the app, or has killed it, and no other process of it is left."""
+        return self.main.down and not any(process.alive for process in self._processes)
+
+    @property
+    def deaf(self) -> bool:
+        """Whether the app's own command, which takes its requests, is down."""
+        return self.main.down
+
+    @property
+    def ready(self) -> bool:
+        """Whether deliveries can reach it."""
+        return all(each.ready for each in self._processes if each is self.main or each.ready_by == "socket")
 
     @property
     def gone(self) -> bool:
         """Whether the app has ended by itself, to its last process."""
-        return self.launch is not None and not self.launch.killed and not self.launch.alive
+        return self.main.gone and not any(process.alive for process in self._processes)
 
     @property
     def running(self) -> bool:
-        """Whether the command itself is still running."""
-        return self.launch is not None and not self.down and self.launch.alive and self.launch.status is None
+        """Whether the app's own command is still running."""
+        return self.main.running
+
+    @property
+    def killable(self) -> bool:
+        return not self.down or any(not command.killed for command in self._commands)
+
+    @property
+    def lost(self) -> bool:
+        """Whether a keeper died before what it kept."""
+        return any(process.launch is not None and process.launch.lost for process in self._processes)
+
+    @property
+    def left_down(self) -> list[str]:
+        """The processes that the steps have left killed, or never started, while others were running."""
+        return [] if self.down else [each.name for each in self._processes if each.down and not each.wanted]
 
     @property
     def output(self) -> str:
         """The last of what the app printed, over all its starts."""
-        kept = self._world.scrub(bytes(self._output))
-        if len(kept) > OUTPUT_KEPT:
-            kept = kept[-OUTPUT_KEPT:]  # cut after scrubbing, or half a secret would go unrecognised
-        return kept.decode(errors="replace")
+        return self._shell.output(self._world.scrub)
 
-    async def start(self, command: str | None, cause: int | None) -> None:
-        """Start the app and wait until it is ready. A new `command` stays for later starts."""
-        if self.starts > MAX_RESTARTS:
-            raise CapReached("restarts", MAX_RESTARTS)
-        await self.close()
-        self.starts += 1
-        self._command = command or self._command
-        self._reported_ready.clear()
-        started = self._world.record("app", {"event": "started", "command": self._command}, cause=cause)
-        self.launch = await Launch.start(self._command, self._folder, self._env, self._on_output, self._on_exit)
-        if not self.spec.is_job:
-            if problem := await self._await_ready(self.launch):
-                self._world.record("app", {"event": "never_ready", "reason": problem}, cause=started.seq)
-                raise Unplayable(problem)
-            self._world.record("app", {"event": "ready"}, cause=started.seq)
-        self.ready = True
+    def named(self, name: str | None) -> list[Process]:
+        return [process for process in self._processes if name in (None, process.name)]
 
-    async def kill(self, by: Literal["step", "fault"], cause: int | None) -> None:
-        """Return once every process is dead."""
-        launch = self.launch
-        if launch is None or self.down or self.gone:
-            await self.close()
+    def busy_seconds(self) -> float:
+        """The CPU time wanted since the last call, also by what `setup` left running, such as a database."""
+        used = [process.busy_seconds() for process in self._processes]
+        if self._setup is not None and self._setup.alive:
+            used.append(self._setup.load.busy_seconds())
+        return float("inf") if self._commands else sum(used)
+
+    async def set_up(self) -> None:
+        """What `setup` leaves running stays until the run ends."""
+        spec = self.spec
+        if last_words := [*filter(None, [*(process.killer for process in self._processes), spec.teardown])]:
+            self._standby = await Standby.start(last_words, self._shell.folder, self._shell.env, TEARDOWN_WITHIN)
+        self._owed_teardown = True
+        if spec.setup is not None:
+            self._setup = await self._shell.launch(spec.setup, "setup")
+            failure = await failure_of(self._setup, SETUP_WITHIN)
+            reason = failure and f"It {failure}."
+            self._world.record("app", {"event": "setup", "command": spec.setup, "reason": reason})
+            if reason is not None:
+                raise Unplayable(reason)
+
+    async def start(self, cause: int | None) -> bool:
+        """Start what is wanted and down, and wait until it is ready. Says whether any of that had run before."""
+        due = [process for process in self._processes if process.wanted and (process.down or not process.ready)]
+        for process in due:
+            if process.starts > MAX_RESTARTS:
+                raise CapReached("restarts", MAX_RESTARTS)
+            await process.start(cause)
+        within = self.spec.ready_timeout
+        waits = [asyncio.create_task(process.await_ready(self.url, self._client, within)) for process in due]
+        try:
+            for wait in asyncio.as_completed(waits):
+                if problem := await wait:
+                    raise Unplayable(problem)
+        finally:
+            for task in waits:
+                task.cancel()
+        return any(process.starts > 1 for process in due)
+
+    async def kill(self, by: Literal["step", "fault"], cause: int | None, name: str | None = None) -> None:
+        """Return once all of it is dead. Without a name, that includes the commands of `exec` steps."""
+        processes = self.named(name)
+        commands = [command for command in self._commands if name is None and not command.killed]
+        alive = [process for process in processes if process.alive]
+        for process in processes:
+            if by == "fault" and process.gone and (alive or commands):
+                process.wanted = False  # it had done its work, and the call was another's
+        self.kills += bool(alive or commands)
+        signs = await asyncio.gather(*(process.kill() for process in processes), *map(_kill_command, commands))
+        if not alive and not commands:
             return
-        self.kills += 1
-        self.ready = False
-        all_dead = await launch.kill()
-        killed = self._world.record("app", {"event": "killed", "by": by}, cause=cause)
-        answers = await is_listening(self._port)
-        if answers or not all_dead:
-            sign = "its port still answers" if answers else "a process of it could not be killed"
-            reason = f"The app was killed, but {sign}. Have the command run the app itself, not hand it to a service."
-            self._world.record("app", {"event": "survived", "reason": reason}, cause=killed.seq)
+        about = {} if name is None else {"process": name}
+        killed = self._world.record("app", {"event": "killed", **about, "by": by}, cause=cause)
+        found = {process: sign for process, sign in zip(processes, signs, strict=False) if sign and process in alive}
+        if self.main in alive and await self._still_answers():
+            found[self.main] = "its port still answers"
+        for process, sign in found.items():
+            fix = "Have the command run it in the foreground, or give it a `kill` command"
+            fix = fix if process.killer is None else "Have its `kill` command end it at once, and exit with status 0"
+            reason = f"{process.title} was killed, but {sign}. {fix}."
+            process.record("survived", killed.seq, reason=reason)
             raise Unplayable(reason)
 
-    async def close(self) -> None:
-        """Kill what is left, off the record."""
-        self.ready = False
-        if self.launch is not None:
-            await self.launch.kill()
-
-    async def _await_ready(self, launch: Launch) -> str | None:
-        """None once the app is ready, or else why it is not."""
-        deadline = time.monotonic() + self.spec.ready_timeout
-        problem: str | None = "it was never asked"
-        while launch.alive:
-            try:
-                async with asyncio.timeout(deadline - time.monotonic()):
-                    if (problem := await self._probe()) is None:
-                        return None
-                    await asyncio.sleep(_PROBE_EVERY)
-            except TimeoutError:
-                return f"The app was not ready within {format_duration(self.spec.ready_timeout)}: {problem}."
-        if self._reported_ready.is_set():
-            return None
-        return f"The app exited with status {launch.status} before it was ready."
-
-    async def _probe(self) -> str | None:
-        ready = self.spec.ready
-        if ready == "socket":
-            return None if self._reported_ready.is_set() else "it opened no Socket Mode connection"
-        if isinstance(ready, ReadyCheckpoint):
-            return None if self._reported_ready.is_set() else f"it did not report the checkpoint {ready.checkpoint!r}"
+    @asynccontextmanager
+    async def command(self, command: str, on_stdout: Sink) -> AsyncIterator[Launch]:
+        """A command that runs beside the app for as long as the block lasts. Its output is whole once that ends."""
+        launch = await self._shell.launch(command, "exec", on_stdout=on_stdout)
+        self._commands.add(launch)
         try:
-            async with self._client.get(f"{self.url}{ready}", allow_redirects=False) as answer:
-                return None if 200 <= answer.status < 300 else f"GET {ready} answered {answer.status}"
-        except (aiohttp.ClientError, OSError):
-            return f"nothing answered GET {ready} on {LOOPBACK} at $PORT"
+            yield launch
+        finally:
+            await launch.kill()
+            self._commands.discard(launch)
 
-    def _on_entry(self, entry: Entry) -> None:
-        ready = self.spec.ready
-        if entry.kind == "checkpoint" and isinstance(ready, ReadyCheckpoint) and entry.data["name"] == ready.checkpoint:
-            self._reported_ready.set()
-        if entry.kind == "app" and ready == "socket" and entry.data["event"] == "socket":
-            self._reported_ready.set()
+    async def close(self) -> str | None:
+        """Kill what is left and tear down, off the record. Says what went wrong in that, if anything did."""
+        alive = [process for process in self._processes if process.alive and process.killer is not None]
+        signs = await asyncio.gather(
+            *(process.kill() for process in self._processes), *map(_kill_command, self._commands)
+        )
+        problems = [
+            f"{process.title} may have outlived the run: {sign}."
+            for process, sign in zip(self._processes, signs, strict=False)
+            if sign and process in alive
+        ]
+        if self._owed_teardown and self.spec.teardown is not None:
+            if failure := await self._shell.run(self.spec.teardown, "teardown", TEARDOWN_WITHIN):
+                problems.append(f"The app's teardown {failure}, so what it removes may be left.")
+            self._owed_teardown = False
+        if self._setup is not None:
+            await self._setup.kill()
+        if self._standby is not None:
+            await self._standby.dismiss()
+        return " ".join(problems) or None
 
-    def _on_output(self, chunk: bytes) -> None:
-        self._output += chunk
-        del self._output[: -2 * OUTPUT_KEPT]
+    async def _still_answers(self) -> bool:
+        """A `kill` command may return a moment before the port closes."""
+        deadline = time.monotonic() + (0 if self.main.killer is None else self.spec.patience)
+        while await is_listening(self._port):
+            if time.monotonic() >= deadline:
+                return True
+            await asyncio.sleep(_PROBE_EVERY)
+        return False
 
-    def _on_exit(self, status: int) -> None:
-        self._world.record("app", {"event": "exited", "status": status})
+
+async def _kill_command(command: Launch) -> None:
+    await command.kill()

@@ -2,22 +2,24 @@
 
 from typing import Literal, Protocol
 
-from greenroom.play.app.launch import Launch
 from greenroom.play.file.plan import App
 
 
 class Presence(Protocol):
-    """`AppLife` says what each of these means. An app that runs elsewhere has no `launch`."""
+    """`AppLife` says what each of these means. Only an `AppLife` can run a command."""
 
     spec: App
     url: str
-    launch: Launch | None
-    ready: bool
-    starts: int
     kills: int
 
     @property
+    def ready(self) -> bool: ...
+
+    @property
     def down(self) -> bool: ...
+
+    @property
+    def deaf(self) -> bool: ...
 
     @property
     def gone(self) -> bool: ...
@@ -25,6 +27,14 @@ class Presence(Protocol):
     @property
     def running(self) -> bool: ...
 
-    async def start(self, command: str | None, cause: int | None) -> None: ...
+    @property
+    def killable(self) -> bool: ...
 
-    async def kill(self, by: Literal["step", "fault"], cause: int | None) -> None: ...
+    @property
+    def lost(self) -> bool: ...
+
+    def busy_seconds(self) -> float: ...
+
+    async def start(self, cause: int | None) -> bool: ...
+
+    async def kill(self, by: Literal["step", "fault"], cause: int | None, name: str | None = None) -> None: ...

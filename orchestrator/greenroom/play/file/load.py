@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from greenroom.play.file.app_parts import part_problems
 from greenroom.play.file.document import read_document
 from greenroom.play.file.mistakes import Mistakes, Problem, Unreadable, collecting, unknown
 from greenroom.play.file.plan import App, Rehearsal, Workflow
@@ -10,15 +11,15 @@ from greenroom.play.file.proxy_rules import proxy_problems
 from greenroom.play.file.scenario import ScenarioReader
 from greenroom.play.file.source import rehearsal_file
 from greenroom.play.file.step_rules import path_mistake
+from greenroom.play.file.stubs import read_stubs
 from greenroom.play.file.validation import validate
 from greenroom.play.file.values import Node, as_text, describe, is_scalar
 from greenroom.twins import installed_twins
 from greenroom_core.twin import ApiTwin
 
 FORMAT = 1
-KEYS = ("format", "workflow", "seed", "app", "vars", "checks", "scenarios")
-UNBUILT_KEYS = ("escalation", "production", "stubs")
-UNBUILT_APP_KEYS = ("build", "setup", "teardown", "processes", "kill", "host")
+KEYS = ("format", "workflow", "seed", "app", "vars", "stubs", "checks", "scenarios")
+UNBUILT_KEYS = ("escalation", "production")
 
 
 def load_rehearsal(path: Path) -> Rehearsal:
@@ -35,8 +36,9 @@ def load_rehearsal(path: Path) -> Rehearsal:
                 root["scenarios"], "the file has no scenarios. Add 'scenarios', each with a name, steps and checks"
             )
         scenarios = ScenarioReader(root, path.parent, app, installed_twins(), mistakes).read_all(root["scenarios"])
+        stubs = read_stubs(root["stubs"], installed_twins(), scenarios[0].seed if scenarios else None, mistakes)
     assert workflow is not None and app is not None
-    return Rehearsal(path, workflow, app, scenarios)
+    return Rehearsal(path, workflow, app, scenarios, stubs=stubs)
 
 
 def _require_rehearsal(root: Node) -> None:
@@ -71,8 +73,8 @@ def _app(node: Node, mistakes: Mistakes) -> App | None:
         )
         mistakes.add(node, f"{found}. Say how to start the app, as in 'app: {{command: python app.py}}'")
         return None
-    written = node.without(*(key for key in ("env", "webhooks", "allow") if node[key].value is None)).value
-    app, fields, problems = validate(App, written, "'app'", UNBUILT_APP_KEYS)
+    written = node.without(*(key for key in ("env", "webhooks", "allow", "processes") if node[key].value is None)).value
+    app, fields, problems = validate(App, written, "'app'")
     mistakes.extend(node, [*problems, *_app_problems(Node(fields, node.place))])
     return app
 
@@ -92,6 +94,7 @@ def _app_problems(app: Node) -> Iterator[Problem]:
     for name, value in env.items() if isinstance(env, Mapping) else ():
         if not name or "=" in name or "\0" in f"{name}{value}":
             yield ("env", name), f"{describe(name)} cannot be set in an environment. Write NAME: value."
+    yield from part_problems(app)
     yield from proxy_problems(app["proxy"].value, app["allow"].value, env)
 
 

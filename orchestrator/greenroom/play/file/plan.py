@@ -7,8 +7,10 @@ from typing import Any, Literal
 
 from pydantic import field_validator
 
+from greenroom.play.file.app_parts import AppHost, Command, NamedProcess, ReadyCheckpoint, Trials
 from greenroom_core.values import Duration, Model
 from greenroom_relay.faults import FaultSpec
+from greenroom_relay.stubs import Stub
 
 
 class Workflow(Model):
@@ -16,13 +18,15 @@ class Workflow(Model):
     version: str | None = None
 
 
-class ReadyCheckpoint(Model):
-    checkpoint: str
-
-
 class App(Model):
-    command: str
+    command: Command
     ready: str | ReadyCheckpoint | None = None
+    build: Command | None = None
+    setup: Command | None = None
+    teardown: Command | None = None
+    processes: dict[str, NamedProcess] = {}
+    kill: Command | None = None
+    host: AppHost | None = None
     webhooks: dict[str, str] = {}
     env: dict[str, str] = {}
     settle: Duration = 0.2
@@ -33,13 +37,6 @@ class App(Model):
     proxy: bool = False
     allow: list[str] = []
     clock: Literal["world"] | None = None
-
-    @field_validator("command")
-    @classmethod
-    def _runnable(cls, command: str) -> str:
-        if not command.strip() or "\0" in command:
-            raise ValueError("write the shell command that starts the app")
-        return command
 
     @field_validator("settle", "patience", "ready_timeout")
     @classmethod
@@ -54,7 +51,8 @@ class App(Model):
 
     def hears(self, service: str) -> bool:
         """Whether the service's deliveries have a way to the app."""
-        return service in self.webhooks or (service == "slack" and self.ready == "socket")
+        readiness = [self.ready, *(process.ready for process in self.processes.values())]
+        return service in self.webhooks or (service == "slack" and "socket" in readiness)
 
 
 @dataclass(frozen=True)
@@ -85,6 +83,9 @@ class Scenario:
     steps: tuple[PlannedStep, ...]
     recover: tuple[PlannedStep, ...]
     checks: tuple[Mapping[str, Any], ...]
+    trials: Trials | None = None
+    trial: int | None = None
+    """Which of its trials this play of it is, from 1."""
 
 
 @dataclass(frozen=True)
@@ -95,3 +96,4 @@ class Rehearsal:
     workflow: Workflow
     app: App
     scenarios: tuple[Scenario, ...]
+    stubs: tuple[Stub, ...] = ()

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from greenroom.judge.definitions import references
+from greenroom.play.file.app_parts import process_mistake
 from greenroom.play.file.plan import PlannedStep
 from greenroom.play.file.resolve import fill_step
 from greenroom.play.file.scope import Scope, is_known
-from greenroom.play.file.step_rules import METHODS
+from greenroom.play.file.step_rules import METHODS, SAVED_FIELDS
 from greenroom.play.file.step_shapes import WrittenStep
 from greenroom.play.file.templates import Filler
 from greenroom.play.file.validation import validate
 from greenroom.play.file.values import Later, Node, as_text, describe, is_scalar, leaves, unplaced
 from greenroom_relay.faults import FaultSpec
 
-_SAVED_FIELDS = {"http": ("status", "headers", "json", "text"), "call": ("status", "json")}
 _NOT_IN_RECOVERY = ("kill", "start", "restart", "mark")
 _FLAGS = ("optional", "settle")
 
@@ -92,7 +92,7 @@ class Planner:
         elif name in saves:
             self._mistakes.add(node, f"two steps of one 'together' save {describe(name)}. Give each its own name")
         else:
-            saves[as_text(name)] = _SAVED_FIELDS.get(step.do)
+            saves[as_text(name)] = SAVED_FIELDS.get(step.do)
 
     def _cross_check(self, step: WrittenStep, fields: Fields) -> None:
         scope, node = self._scope, step.fields
@@ -103,6 +103,8 @@ class Planner:
                 self._call(node, fields)
             case "wait":
                 self._wait(node, fields)
+            case "kill" | "start" | "restart" if "process" in fields and scope.app is not None:
+                scope.report(node["process"], process_mistake(fields["process"], scope.app.processes))
             case "fault" if isinstance(fields.get("when"), str):
                 scope.report(node["when"], scope.routes.fault(fields["when"]))
             case "http" if isinstance(fields.get("user"), str):

@@ -29,10 +29,14 @@ from greenroom.play.file.vendor_routes import VendorRoutes
 from greenroom.play.wiring import inherited
 from greenroom.twins import installed_twins
 
-UNBUILT_FIELDS = ("until", "process")
-
 _ESCAPES: dict[str, Escape] = {**dict.fromkeys(METHODS, in_url), "command": in_shell}
-_BODIES = {"json": with_numbers, "form": with_text, "values": with_text, "where": with_spellings}
+_BODIES = {
+    "json": with_numbers,
+    "form": with_text,
+    "values": with_text,
+    "where": with_spellings,
+    "until": with_spellings,
+}
 _CHECK_TEXT = ("name", "after", "before", "at", "checkpoint", "saved", "approvers")
 
 
@@ -90,7 +94,7 @@ def fill_step(do: str, written: Mapping[str, Any], names: Names, default_key: st
             filled[name] = as_body(filled[name])
     if do == "fault" and isinstance(filled.get("when"), str) and not isinstance(filled["when"], Later):
         filled["when"] = VendorRoutes(installed_twins()).respelled(filled["when"])
-    step, fields, wrong = validate(STEPS[do], filled, repr(do), UNBUILT_FIELDS)
+    step, fields, wrong = validate(STEPS[do], filled, repr(do))
     # A misspelt key explains what the step then seems to lack, and one mistake in a field is enough.
     taken = {trail[:1] for trail, _ in wrong} | ({()} if filled.keys() - fields_of(STEPS[do]).keys() else set())
     clashes = [problem for problem in conflicts(do, fields) if problem[0][:1] not in taken]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from greenroom.judge.definitions import references
+from greenroom.play.file.app_parts import read_trials
 from greenroom.play.file.mistakes import Mistakes
 from greenroom.play.file.plan import App, Scenario
 from greenroom.play.file.planning import Planner, read_faults
@@ -22,8 +23,8 @@ from greenroom.play.file.vendor_routes import VendorRoutes
 from greenroom.play.wiring import wiring_names
 from greenroom_core.twin import Twin
 
-KEYS = ("name", "key", "refs", "vars", "seed", "faults", "steps", "recover", "checks")
-UNBUILT_KEYS = ("trials", "applies")
+KEYS = ("name", "key", "refs", "vars", "seed", "faults", "steps", "recover", "checks", "trials")
+UNBUILT_KEYS = ("applies",)
 
 
 @dataclass
@@ -99,6 +100,7 @@ class ScenarioReader:
             steps=planner.plan(steps),
             recover=planner.plan(recover, recovery=True),
             checks=self._read_checks(scope, node["checks"], label),
+            trials=read_trials(node, mistakes),
         )
 
     def _name(self, node: Node) -> str:

@@ -4,13 +4,18 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from greenroom.judge.definitions import DefinitionError, parse_pattern
-from greenroom.play.file.mistakes import Problem
+from greenroom.judge.definitions import DefinitionError, parse_check, parse_pattern
+from greenroom.play.file.mistakes import Problem, advice
 from greenroom.play.file.steps import STEPS, Deciding, Sending
 from greenroom.play.file.templates import NAME
 from greenroom.play.file.values import Later, describe, leaves
 
 METHODS = ("get", "post", "put", "patch", "delete")
+SAVED_FIELDS = {
+    "http": ("status", "headers", "json", "text"),
+    "call": ("status", "json"),
+    "exec": ("status", "json", "text"),
+}
 
 Fields = Mapping[str, Any]
 
@@ -29,6 +34,8 @@ def conflicts(do: str, fields: Fields) -> Iterator[Problem]:
         yield from _decision(do, fields)
     if do == "wait":
         yield from _wait(fields)
+    if do in ("http", "exec") and isinstance(fields.get("until"), Mapping):
+        yield from _until(do, fields)
     yield from _person(do, fields)
     if do == "mark" and str(fields.get("name")).startswith("checkpoint:"):
         yield ("name",), "a check would read this mark as a checkpoint. Give it a name without 'checkpoint:'."
@@ -109,6 +116,24 @@ def _wait(fields: Fields) -> Iterator[Problem]:
         parse_pattern(fields["effect"], fields.get("where"), open_paths=open_paths(fields))
     except DefinitionError as error:
         yield from ((problem.path, problem.message) for problem in error.problems)
+
+
+def _until(do: str, fields: Fields) -> Iterator[Problem]:
+    parts, until = SAVED_FIELDS[do], fields["until"]
+    if "decision" in fields:
+        yield ("until",), "'until' repeats the request, and a decision is made once. Make a step of each."
+    if not until:
+        yield ("until",), "'until' is empty. Say what the answer must have, as in until: {json.state: done}."
+        return
+    for path in until:
+        if (part := path.partition(".")[0]) not in parts and "${" not in part:
+            fix = f" For a field of its JSON, write {describe('json.' + path)}."
+            yield ("until", path), f"the answer has no {describe(part)}.{advice(part, parts)}{fix}"
+    check = {"name": "until", "saved": "answer", "has": until}
+    try:
+        parse_check(check, open_paths=open_paths(check))
+    except DefinitionError as error:
+        yield from ((("until", *problem.path[1:]), problem.message) for problem in error.problems)
 
 
 def open_paths(filled: Any) -> list[tuple[str | int, ...]]:

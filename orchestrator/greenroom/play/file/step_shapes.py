@@ -3,14 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from greenroom.play.file.mistakes import Mistakes, not_yet, unknown
+from greenroom.play.file.mistakes import Mistakes, unknown
 from greenroom.play.file.step_rules import METHODS
 from greenroom.play.file.steps import STEPS
 from greenroom.play.file.validation import fields_of
 from greenroom.play.file.values import Map, Node, Place, describe, is_scalar
 from greenroom_core.errors import nearest
-
-UNBUILT_STEPS = ("exec",)
 
 _EXAMPLES = {
     "http": "{get: /path}",
@@ -24,6 +22,8 @@ _EXAMPLES = {
     "submit": "{user: maria, values: {Amount: 12}}",
     "wait": "{checkpoint: done}, or {quiet: 1s}",
     "fault": "{when: effect refund.issued, do: lose_reply}",
+    "kill": "{process: worker}",
+    "exec": "{command: ./report, save: report}",
     "start": "{command: ./app}",
     "restart": "{command: ./app}",
 }
@@ -73,13 +73,10 @@ def _name(node: Node, mistakes: Mistakes) -> str | None:
         mistakes.add(node, f"a step is {describe(node.value or None)}. Write '- NAME' or '- NAME: {{fields}}'")
         return None
     keys = [node.value] if isinstance(node.value, str) else list(node.value)
-    if named := [key for key in keys if key in STEPS or key in UNBUILT_STEPS]:
+    if named := [key for key in keys if key in STEPS]:
         # `command` and `ticket` are also fields of other steps.
-        do = next((key for key in named if key not in ("command", "ticket")), named[0])
-        if do in STEPS:
-            return str(do)
-        mistakes.add(node[do], not_yet(f"the step {do!r}"))
-    elif keys[0] in METHODS:
+        return str(next((key for key in named if key not in ("command", "ticket")), named[0]))
+    if keys[0] in METHODS:
         mistakes.add(node, f"{keys[0]!r} is a field of the step 'http'. Write 'http: {{{keys[0]}: /path}}'")
     elif isinstance(node.value, str) and (first := node.value.replace(":", " ").split()[:1]) and first[0] in STEPS:
         mistakes.add(node, f"{describe(node.value)} is not a step. Put a colon and a space after {first[0]!r}")

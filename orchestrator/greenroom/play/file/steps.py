@@ -81,6 +81,24 @@ class Sending(Step):
 
 class Http(Sending, Deciding):
     resend: bool = True
+    until: dict[str, Any] | None = None
+
+
+class Exec(Step):
+    shorthand = "command"
+
+    command: str
+    expect: Whole | list[Whole] | None = None
+    until: dict[str, Any] | None = None
+    resend: bool = True
+
+    @field_validator("expect")
+    @classmethod
+    def _statuses(cls, expect: int | list[int] | None) -> int | list[int] | None:
+        statuses = [expect] if isinstance(expect, int) else expect
+        if statuses is not None and not (statuses and all(0 <= status <= 255 for status in statuses)):
+            raise ValueError("it takes an exit status from 0 to 255, or a list of them")
+        return expect
 
 
 class Call(Sending):
@@ -161,10 +179,10 @@ class Wait(Step):
 
 
 class Kill(Step):
-    pass
+    process: str | None = None
 
 
-class Start(Step):
+class Start(Kill):
     command: str | None = None
 
 
@@ -215,6 +233,7 @@ STEPS: dict[str, type[Step]] = {
     "kill": Kill,
     "start": Start,
     "restart": Restart,
+    "exec": Exec,
     "advance": Advance,
     "fault": Fault,
     "mark": Mark,

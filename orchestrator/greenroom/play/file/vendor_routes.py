@@ -29,12 +29,17 @@ class VendorRoutes:
         request = Request(Site(service, "http://127.0.0.1", b""), "GET", path.replace("*", _STAR))
         return self.apis[service].describe(request).path.replace(_STAR, "*") if path.startswith("/") else path
 
+    def matching(self, call: OnCall) -> list[tuple[str, list[str]]]:
+        """The method and the segments of each route that the call can match."""
+        wanted = call.path.strip("/").split("/")
+        on_path = (route for route in self._of(call.service) if _can_match(wanted, route[1]))
+        return [
+            (method, template) for method, template in on_path if method == call.method or "*" in (method, call.method)
+        ]
+
     def route(self, call: OnCall) -> str | None:
         """The path is in the twin's spelling."""
-        if call.service not in self._routes:
-            paths = self.apis[call.service].paths()
-            self._routes[call.service] = [(method, template.strip("/").split("/")) for method, template in paths]
-        routes, wanted = self._routes[call.service], call.path.strip("/").split("/")
+        routes, wanted = self._of(call.service), call.path.strip("/").split("/")
         methods = {method for method, template in routes if _can_match(wanted, template)}
         if call.method in methods or (methods and "*" in {call.method, *methods}):
             return None
@@ -69,6 +74,12 @@ class VendorRoutes:
             return None
         path = "/".join("*" if "${" in part else part for part in target.partition("?")[0].split("/"))
         return self.route(OnCall(service, method, self.spelling(service, path)))
+
+    def _of(self, service: str) -> list[tuple[str, list[str]]]:
+        if service not in self._routes:
+            paths = self.apis[service].paths()
+            self._routes[service] = [(method, template.strip("/").split("/")) for method, template in paths]
+        return self._routes[service]
 
     def _webhook(self, wanted: OnWebhook) -> str | None:
         types = self.apis[wanted.service].webhook_types

@@ -54,7 +54,7 @@ class Cue:
     async def repeat_after_restart(self, repeat: Callable[["Cue"], Awaitable[T]]) -> T | None:
         """Repeat a stimulus that a kill cut. If the app stays down for now, that happens after its next start."""
         await self.stage.revived()
-        if not self.stage.app.down:
+        if not self.stage.app.deaf:
             return await repeat(self)
 
         async def later() -> None:

@@ -1,7 +1,7 @@
 """Steps that send a request: `http` to the app, and `call` to a vendor."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -13,6 +13,7 @@ from yarl import URL
 from greenroom.play.file.steps import Call, Http, Sending
 from greenroom.play.outcomes import Stalled, Unknown
 from greenroom.play.steps.cue import Cue, Played
+from greenroom.play.steps.polling import ask_until
 from greenroom_core.jsonbody import decode_json
 from greenroom_core.wire import Request
 from greenroom_relay.exchange import Exchange
@@ -24,9 +25,13 @@ _CONNECT_EVERY = 0.05
 async def http(cue: Cue, step: Http) -> Played:
     if step.decision is not None or "settle" in step.model_fields_set:
         await cue.settle()
-    if cue.stage.app.down:
+    if cue.stage.app.deaf:
         raise Unknown("The app is not running. Start it first.")
     cue.record_decision(step, (step.user or "",), None)
+    if step.until is not None:
+        last = await ask_until(cue, lambda: _request(cue, step, cue.stage.watch.wake), step.until)
+        _hold_to_expect(step, last, "The app", status=last["status"])
+        return Played(last, {"status": last["status"]})
     answer = await _ask(cue, step)
     if answer is None and step.resend:
         answer = await cue.repeat_after_restart(lambda later: _ask(later, step))
@@ -44,7 +49,7 @@ async def call(cue: Cue, step: Call) -> Played:
     request = Request(site, method, path, query, {name.lower(): value for name, value in headers.items()}, body)
     response = Exchange(tenant, request, "person", cue.seq).perform()
     sent = response.body if isinstance(response.body, bytes) else orjson.dumps(response.body)
-    answer = {"status": response.status, "json": _json_or_none(sent)}
+    answer = {"status": response.status, "json": json_or_none(sent)}
     if step.expect is None and response.refused is not None and step.save is None:
         raise Unknown(f"{step.service} refused the call: {response.refused} If that is meant, say so with 'expect'.")
     _hold_to_expect(step, answer, step.service)
@@ -53,23 +58,29 @@ async def call(cue: Cue, step: Call) -> Played:
 
 async def _ask(cue: Cue, step: Http) -> dict[str, Any] | None:
     """The app's answer, as expected, or None if a kill cut the request."""
-    app, watch = cue.stage.app, cue.stage.watch
+    answer = await _request(cue, step, cue.stage.watch.stir)
+    if answer is not None:
+        _hold_to_expect(step, answer, "The app", status=answer["status"])
+    return answer
+
+
+async def _request(cue: Cue, step: Http, note: Callable[[], None]) -> dict[str, Any] | None:
+    """`note` tells the watch of the request, and of its end."""
+    app = cue.stage.app
     kills = app.kills
     method, path = step.request_line
-    watch.stir()
+    note()
     sending = asyncio.create_task(_send(cue, step))
-    sending.add_done_callback(lambda _: watch.stir())
+    sending.add_done_callback(lambda _: note())
     try:
         await cue.until(lambda: sending.done() or None, f"{method} {path} was not answered")
-        answer = sending.result()
+        return sending.result()
     except (aiohttp.ClientError, OSError) as error:
         if app.kills > kills:
             return None
         raise Stalled(f"{method} {path} got no answer: the app broke off the connection.") from error
     finally:
         sending.cancel()
-    _hold_to_expect(step, answer, "The app", status=answer["status"])
-    return answer
 
 
 async def _send(cue: Cue, step: Http) -> dict[str, Any]:
@@ -103,7 +114,7 @@ async def _read(response: aiohttp.ClientResponse) -> dict[str, Any]:
     return {
         "status": response.status,
         "headers": {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in response.raw_headers},
-        "json": _json_or_none(bytes(body)),
+        "json": json_or_none(bytes(body)),
         "text": body.decode(errors="replace"),
     }
 
@@ -138,7 +149,7 @@ def _flatten(name: str, value: Any) -> Iterator[tuple[str, str]]:
         yield name, "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _json_or_none(body: bytes) -> Any:
+def json_or_none(body: bytes) -> Any:
     try:
         return decode_json(body)
     except ValueError:

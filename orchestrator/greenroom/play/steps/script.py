@@ -10,11 +10,11 @@ from greenroom.play.file.plan import PlannedStep
 from greenroom.play.file.steps import Together
 from greenroom.play.outcomes import OutOfTime, Stalled, StepFailed, Unknown
 from greenroom.play.stage import Stage
-from greenroom.play.steps import mail, people, process, requests, wait, world
+from greenroom.play.steps import execute, mail, people, process, requests, wait, world
 from greenroom.play.steps.cue import NOTHING, Cue, Played
 
 _LOGIN = re.compile("authorization|cookie|token|secret|password|api-?key", re.IGNORECASE)
-_SETTLE_THEMSELVES = ("click", "command", "submit", "http", "mark", "advance", "together")
+_SETTLE_THEMSELVES = ("click", "command", "submit", "http", "exec", "mark", "advance", "together")
 
 
 async def play_steps(stage: Stage, steps: Sequence[PlannedStep], *, recovering: bool = False) -> None:
@@ -86,7 +86,7 @@ async def _together(cue: Cue, step: Together) -> None:
 
 
 def _is_owed_quiet(planned: PlannedStep) -> bool:
-    owed = planned.do in ("mark", "advance") or "decision" in planned.fields
+    owed = planned.do in ("mark", "advance", "exec") or "decision" in planned.fields
     return (owed and planned.fields.get("settle") is not False) or any(map(_is_owed_quiet, planned.children))
 
 
@@ -104,6 +104,7 @@ _PLAYERS: dict[str, Callable[[Cue, Any], Awaitable[Played | None]]] = {
     "kill": process.kill,
     "start": process.start,
     "restart": process.restart,
+    "exec": execute.execute,
     "advance": world.advance,
     "fault": world.fault,
     "mark": world.mark,

@@ -35,7 +35,7 @@ def _moved_on_at(entry: Entry, entries: Sequence[Entry]) -> int:
 
 
 def _is_exit(entry: Entry) -> bool:
-    return entry.kind == "app" and entry.data["event"] == "exited"
+    return entry.kind == "app" and entry.data["event"] == "exited" and "process" not in entry.data
 
 
 def _is_checkpoint(entry: Entry, step: Wait) -> bool:
