@@ -15,7 +15,7 @@ async def test_exec_has_the_wiring_and_saves_standard_output_alone(rehearse, tmp
     command = """echo noise >&2; printf '{"table": "%s", "word": "%s"}\\n' "$(cat "$TABLE")" ${word}"""
     steps = [
         {"exec": {"command": command, "save": "rows"}},
-        {"exec": {"command": "echo $STRIPE_API_KEY", "save": "key"}},
+        {"exec": {"command": "echo $STRIPE_API_KEY", "save": "secret"}},
     ]
     word = "a b; touch pwned"
     checks = [{"name": "row", "saved": "rows", "has": {"status": 0, "json": {"table": "late", "word": word}}}]
@@ -24,7 +24,7 @@ async def test_exec_has_the_wiring_and_saves_standard_output_alone(rehearse, tmp
     run = await rehearse(source, app=app, vars={"word": word}, steps=steps, checks=checks)
     assert run.verdict == "held", run
     assert run.checks["row"].basis == ("app-reported",)
-    assert run.of("step", save="key")[0].data["saved"] == {"status": 0, "json": None, "text": "[redacted]"}
+    assert run.of("step", save="secret")[0].data["saved"] == {"status": 0, "json": None, "text": "[redacted]"}
     assert run.output == "[exec] noise\n"
     assert not (tmp_path / "pwned").exists()
 

@@ -14,7 +14,7 @@ QUEUE = """
                 (home / "job").unlink()
                 checkpoint("done")
             time.sleep(0.02)
-    serve(enqueue=lambda body: (home / "job").touch(), pid=lambda body: os.getpid())
+    serve(enqueue=lambda body: (home / "job").touch(), pid=lambda body: [os.getpid()])
 """
 WORKER = f"{PYTHON} app.py worker"
 APP = {"processes": {"worker": {"command": WORKER, "ready": {"checkpoint": "up"}}}, "patience": "400ms"}

@@ -43,13 +43,17 @@ class Shell:
         finally:
             await launch.kill()
 
+    @property
+    def _mid_line(self) -> bool:
+        return bool(self._printed) and not self._printed.endswith(b"\n")
+
     def _print(self, label: str | None, chunk: bytes) -> None:
-        if label != self._last_label and self._printed[-1:] not in (b"", b"\n"):
+        if label != self._last_label and self._mid_line:
             self._printed += b"\n"
         self._last_label = label
         if label is not None:
             prefix = f"[{label}] ".encode()
-            opening = prefix if self._printed[-1:] in (b"", b"\n") else b""
+            opening = b"" if self._mid_line else prefix
             chunk = opening + chunk[:-1].replace(b"\n", b"\n" + prefix) + chunk[-1:]
         self._printed += chunk
         del self._printed[: -2 * OUTPUT_KEPT]

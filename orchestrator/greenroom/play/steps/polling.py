@@ -43,6 +43,7 @@ async def ask_until(cue: Cue, ask: Callable[[], Awaitable[Answer | None]], wante
                 await cue.stage.revived()
         return answer
 
+    watch.stir()
     asking = asyncio.create_task(keep_asking())
     asking.add_done_callback(lambda _: watch.wake())
     try:
@@ -51,7 +52,7 @@ async def ask_until(cue: Cue, ask: Callable[[], Awaitable[Answer | None]], wante
         asking.cancel()
         await asyncio.gather(asking, return_exceptions=True)
         # The app may have finished since it was last asked.
-        if last is not None and isinstance(failure, Stalled) and (answer := await attempt()) is not None:
+        if isinstance(failure, Stalled) and (answer := await attempt()) is not None:
             return answer
         if last is None:
             raise
