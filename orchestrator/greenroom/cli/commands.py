@@ -237,11 +237,12 @@ app.command()(keygen)
 def init(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write.")] = Path(),
     example: Annotated[str | None, typer.Option(metavar="NAME", help="Copy this packaged example.")] = None,
+    schema: Annotated[bool, typer.Option("--schema", help="Write only the JSON Schema, or renew it.")] = False,
 ) -> int:
-    """Start a rehearsal file, or copy a packaged example."""
+    """Look at a project and start its rehearsal file, or copy a packaged example."""
     from greenroom.cli.init import start_project
 
-    return start_project(folder, example)
+    return start_project(folder, example, schema=schema)
 
 
 @app.command()

@@ -3,13 +3,20 @@
 import os
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
+
+import orjson
 
 from greenroom.cli import streams
 from greenroom.cli.exits import OK
 from greenroom.cli.hints import command
 from greenroom.errors import InputError
+from greenroom.play.file.schema import rehearsal_schema
+from greenroom.project.starter import SCHEMA_FILE, starting_file
+from greenroom.project.survey import survey
 from greenroom.report.style import say, say_whole
 from greenroom.report.text import count
 from greenroom_core.errors import did_you_mean
@@ -19,22 +26,57 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 _CACHES = re.compile(r"__pycache__|\..*_cache|\.greenroom|\.hypothesis|\.venv|node_modules|\.DS_Store|.*\.pyc")
 
 
-def start_project(folder: Path, example: str | None) -> int:
-    files = {Path(REHEARSAL_FILE): _PACKAGE / "cli" / "starter.yaml"} if example is None else _example_files(example)
-    _copy(files, folder)
+def start_project(folder: Path, example: str | None, *, schema: bool = False) -> int:
     console = streams.console()
-    if example is None:
-        say(console, f"Wrote {folder / REHEARSAL_FILE}. Fill in your app's command, steps and checks, then run:")
-    else:
-        say(console, f"Copied the example {example} to {folder}: {count(len(files), 'file')}.")
-        if Path("package.json") in files:
-            say(console, f"It needs Node.js. Run `npm install` in {folder} first.")
-        elif missing := missing_sdks():
-            say(console, f"The examples need SDKs that are not installed: {', '.join(missing)}.")
-            say(console, "Install Greenroom again with its `examples` extra, as greenroom[examples].")
-        say(console, "Rehearse it with:")
+    if schema:
+        if example is not None:
+            raise InputError("--schema writes the schema alone. Copy the example first, without it.")
+        say(console, f"Wrote {_write_schema(folder)}. To use it, put this first in a rehearsal file:")
+        say_whole(console, f"  # yaml-language-server: $schema={SCHEMA_FILE}")
+        return OK
+    for line in _start_file(folder) if example is None else _start_example(folder, example):
+        say(console, line)
     say_whole(console, "  ", command("run", folder))
     return OK
+
+
+def _start_file(folder: Path) -> list[str]:
+    _require_free([Path(REHEARSAL_FILE), Path(REHEARSAL_FILE).with_suffix(".yml")], folder)
+    with _writing(folder):
+        found = survey(folder)
+    text = starting_file(found, folder.resolve().name or "workflow")
+    _write_schema(folder)
+    with _writing(folder), (folder / REHEARSAL_FILE).open("x", encoding="utf-8") as file:
+        file.write(text)
+    sdks = ", ".join(dict.fromkeys(sdk.package for sdk in found.sdks)) or "no vendor's SDK"
+    return [
+        *([f"Found {found.language}, with {sdks}."] if found.language else []),
+        *([f"It seems to start with: {found.start.command}"] if found.start.source else []),
+        f"Wrote {folder / REHEARSAL_FILE}, and {SCHEMA_FILE} for editors. Go through its TODOs, then run:",
+    ]
+
+
+def _start_example(folder: Path, example: str) -> list[str]:
+    files = _example_files(example)
+    _copy(files, folder)
+    lines = [f"Copied the example {example} to {folder}: {count(len(files), 'file')}."]
+    if Path("package.json") in files:
+        lines.append(f"It needs Node.js. Run `npm install` in {folder} first.")
+    elif missing := missing_sdks():
+        lines.append(f"The examples need SDKs that are not installed: {', '.join(missing)}.")
+        lines.append("Install Greenroom again with its `examples` extra, as greenroom[examples].")
+    return [*lines, "Rehearse it with:"]
+
+
+def _write_schema(folder: Path) -> Path:
+    """In place of an earlier one, and of nothing else."""
+    schema, file = rehearsal_schema(), folder / SCHEMA_FILE
+    with _writing(folder):
+        if file.is_symlink() or not file.is_file() or schema["title"].encode() not in file.read_bytes():
+            _require_free([Path(SCHEMA_FILE)], folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(orjson.dumps(schema) + b"\n")
+    return file
 
 
 def examples() -> dict[str, Path]:
@@ -64,17 +106,28 @@ def _example_files(name: str) -> dict[Path, Path]:
 
 
 def _copy(files: dict[Path, Path], folder: Path) -> None:
-    try:
-        taken = [folder / name for name in files if os.path.lexists(folder / name)]
-        parents = {folder / parent for name in files for parent in name.parents}
-        taken += [parent for parent in parents if os.path.lexists(parent) and not parent.is_dir()]
-        if taken:
-            raise InputError(f"{taken[0]} already exists, so nothing was written. Move it, or give another folder.")
+    _require_free([*files], folder)
+    with _writing(folder):
         for name, source in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             with source.open("rb") as content, (folder / name).open("xb") as copy:
                 shutil.copyfileobj(content, copy)
             if os.access(source, os.X_OK):
                 (folder / name).chmod((folder / name).stat().st_mode | 0o100)
+
+
+def _require_free(names: list[Path], folder: Path) -> None:
+    with _writing(folder):
+        taken = [folder / name for name in names if os.path.lexists(folder / name)]
+        parents = {folder / parent for name in names for parent in name.parents}
+        taken += [parent for parent in parents if os.path.lexists(parent) and not parent.is_dir()]
+    if taken:
+        raise InputError(f"{taken[0]} already exists, so nothing was written. Move it, or give another folder.")
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(f"{error.filename or folder}: it cannot be written: {error.strerror}.") from error

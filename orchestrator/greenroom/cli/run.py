@@ -12,6 +12,7 @@ from greenroom.errors import InputError
 from greenroom.judge.receipt import RunRecord
 from greenroom.play.file import load_rehearsal
 from greenroom.play.trials import plays, with_count
+from greenroom.project.advice import wiring_advice
 from greenroom.receipts.folder import encode_receipt
 from greenroom.receipts.reading import ENVELOPE, JSON, PAGE, TRACES
 from greenroom.rehearse import default_workers, rehearse, select
@@ -76,7 +77,10 @@ def run_rehearsal(
         return {"Rerun": command("run", rehearsal.path, *again), "Trace": command("trace", run["id"])}
 
     receipt, page = result.receipt, result.folder / PAGE
-    print_report(console, receipt, result.findings, commands=commands, page=page, seconds=progress.seconds)
+    advice = wiring_advice(rehearsal, result.findings.values())
+    print_report(
+        console, receipt, result.findings, commands=commands, page=page, seconds=progress.seconds, advice=advice
+    )
     if junit is not None:
         write_junit(junit, receipt, result.findings, commands)
     if json:

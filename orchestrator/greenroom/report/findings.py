@@ -27,11 +27,16 @@ class Doubt:
 
 @dataclass(frozen=True)
 class Findings:
-    """`output` is the app's last lines, where they may explain the verdict."""
+    """`output` is the app's last lines, where they may explain the verdict.
+
+    `called` is whether the app called a twin, and `started` whether it got far enough to.
+    """
 
     violations: list[Violation]
     doubts: list[Doubt]
     output: list[str]
+    called: bool = True
+    started: bool = True
 
 
 def findings(entries: Sequence[Entry], judgement: Judgement, output: str) -> Findings:
@@ -40,7 +45,9 @@ def findings(entries: Sequence[Entry], judgement: Judgement, output: str) -> Fin
     violated.sort(key=lambda check: (check.failure != "harm", "built_in" not in check.definition))
     violations = [Violation(check, excerpt(entries, judgement.keys, check.evidence)) for check in violated]
     lines = printable_lines(output)[-OUTPUT_LINES:] if output.strip() and _output_helps(entries, judgement) else []
-    return Findings(violations, _doubts(judgement), [clip(line, 500) for line in lines])
+    called = any(entry.kind == "call" and entry.data["by"] == "app" for entry in entries)
+    started = not any(entry.kind == "app" and entry.data["event"] == "never_ready" for entry in entries)
+    return Findings(violations, _doubts(judgement), [clip(line, 500) for line in lines], called, started)
 
 
 def _doubts(judgement: Judgement) -> list[Doubt]:

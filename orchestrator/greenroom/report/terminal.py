@@ -27,6 +27,7 @@ def print_report(
     commands: Commands,
     page: Path,
     seconds: float,
+    advice: Sequence[str] = (),
 ) -> None:
     runs = receipt["runs"]
     for run in sorted(worth_showing(receipt), key=lambda run: run["verdict"] == "violated"):  # the worst last
@@ -36,6 +37,7 @@ def print_report(
     _print_warnings(console, runs)
     print_rates(console, receipt)
     verdicts = scenario_verdicts(receipt)
+    print_advice(console, advice)
     checks = [check["verdict"] for run in runs for check in run["checks"]]
     scenarios = count(receipt["scenarios"], "scenario")
     played = scenarios if len(verdicts) == receipt["scenarios"] else f"{len(verdicts)} of {scenarios}"
@@ -69,6 +71,15 @@ def print_findings(console: Console, findings: Findings, commands: Mapping[str, 
     console.line()
     for label, command in commands.items():
         say_whole(console, plain(f"  {label}: ", "dim"), command)
+
+
+def print_advice(console: Console, advice: Sequence[str]) -> None:
+    """A heading, then lines to be copied."""
+    if advice:
+        console.line()
+        say(console, plain(advice[0], "yellow"))
+        for line in advice[1:]:
+            say_whole(console, "  ", line)
 
 
 def _print_violation(console: Console, violation: Violation, *, timeline: bool) -> None:

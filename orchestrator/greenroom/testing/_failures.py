@@ -1,7 +1,7 @@
 """How a verdict, or a mistake, fails a test."""
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import pytest
@@ -9,7 +9,7 @@ from rich.console import Console
 
 from greenroom.errors import InputError
 from greenroom.report.findings import Findings
-from greenroom.report.terminal import print_findings
+from greenroom.report.terminal import print_advice, print_findings
 from greenroom.report.text import printable
 
 
@@ -19,11 +19,13 @@ class NotHeld(AssertionError):
         self.greenroom_verdict = verdict
 
 
-def not_held(verdict: str, found: Findings, more: Mapping[str, str]) -> NotHeld:
+def not_held(verdict: str, found: Findings, more: Mapping[str, str], advice: Sequence[str] = ()) -> NotHeld:
     """The first line stands alone, since pytest's summary shows no more."""
     reasons = [*(f"{v.check.name}: {v.check.reason}" for v in found.violations), *(d.reason for d in found.doubts)]
     text = io.StringIO()
-    print_findings(Console(file=text, force_terminal=False, color_system=None), found, more)
+    console = Console(file=text, force_terminal=False, color_system=None)
+    print_findings(console, found, more)
+    print_advice(console, advice)
     return NotHeld(verdict, f"{printable(next(iter(reasons), ''))}\n{text.getvalue().rstrip()}")
 
 

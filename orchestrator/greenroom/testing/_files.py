@@ -11,6 +11,7 @@ from greenroom.cli.hints import command
 from greenroom.cli.loop import new_loop
 from greenroom.errors import InputError
 from greenroom.play.file import Rehearsal, Scenario, load_rehearsal
+from greenroom.project.advice import wiring_advice
 from greenroom.receipts.reading import PAGE
 from greenroom.rehearse import Unwatched, rehearse
 from greenroom.report.text import printable
@@ -45,7 +46,9 @@ class ScenarioItem(pytest.Item):
         if verdict != "held":
             runs = result.receipt["runs"]
             run = next((run for run in runs if run["verdict"] == verdict), runs[0])
-            raise not_held(verdict, result.findings[run["id"]], {"Trace": command("trace", run["id"]), "Receipt": page})
+            more = {"Trace": command("trace", run["id"]), "Receipt": page}
+            advice = wiring_advice(self._rehearsal, result.findings.values())
+            raise not_held(verdict, result.findings[run["id"]], more, advice)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, NotHeld | InputError):

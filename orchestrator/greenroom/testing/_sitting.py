@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import os
 import tempfile
-from collections.abc import Callable, Coroutine, Iterator, Mapping
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from copy import deepcopy
 from functools import wraps
@@ -15,11 +15,12 @@ import pytest
 
 from greenroom.cli.hints import command
 from greenroom.errors import InputError
-from greenroom.judge import correlate, judge
+from greenroom.judge import Judgement, correlate, judge
 from greenroom.judge.facts import Facts
 from greenroom.judge.standing import Standing
 from greenroom.play.app.port import reserve_port
 from greenroom.play.wiring import app_wiring, inherited
+from greenroom.project.advice import how_to_wire
 from greenroom.receipts.reading import PAGE
 from greenroom.report.findings import findings
 from greenroom.report.timeline import latest
@@ -31,6 +32,7 @@ from greenroom.testing._engine import Engine
 from greenroom.testing._failures import NotHeld, mistakes_shown, not_held
 from greenroom.testing._marks import read_marks
 from greenroom.testing._world import AsyncWorld, Json, World
+from greenroom_core.trace import Entry
 from greenroom_relay.relay import LOOPBACK
 
 T = TypeVar("T")
@@ -162,7 +164,7 @@ class Sitting:
         async with self._served.turn():
             checked = await self._served.check(checks)
         if checked.judgement.verdict != "held":
-            raise not_held(checked.judgement.verdict, findings(checked.entries, checked.judgement, ""), {})
+            raise self._not_held(checked.entries, checked.judgement, {})
 
     async def _end(self) -> None:
         self._ended = True
@@ -178,7 +180,12 @@ class Sitting:
         self._item.user_properties.append(("greenroom_receipt", page))
         if receipt["verdict"] != "held":
             entries = served.world.entries
-            raise not_held(receipt["verdict"], findings(entries, judge(entries), ""), {"Receipt": page})
+            raise self._not_held(entries, judge(entries), {"Receipt": page})
+
+    def _not_held(self, entries: Sequence[Entry], judgement: Judgement, more: Mapping[str, str]) -> NotHeld:
+        found = findings(entries, judgement, "")
+        advice = () if found.called else how_to_wire(self._item.config.rootpath, proxied=None)
+        return not_held(judgement.verdict, found, more, advice)
 
     async def _is_troubled(self) -> bool:
         """A test with no check stands on its own asserts, unless the run gives a reason to doubt what they saw."""

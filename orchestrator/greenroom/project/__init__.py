@@ -1,0 +1,1 @@
+"""Looking at a project: for its starting file, and for advice on wiring it. Nothing of it is run."""
