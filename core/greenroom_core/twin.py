@@ -16,6 +16,7 @@ from greenroom_core.wire import Call, Mail, Outcome, Request, Response, Signed, 
 
 if TYPE_CHECKING:
     from greenroom_core.fidelity import Fidelity
+    from greenroom_core.observing import Observer
 
 
 @dataclass(frozen=True)
@@ -156,6 +157,10 @@ class ApiTwin(Twin):
 
     def fidelity(self) -> "Fidelity | None":
         """What `greenroom fidelity` needs. Import it within this method, so that no other command pays for it."""
+        return None
+
+    def observer(self) -> "Observer | None":
+        """What `greenroom observe` needs, if the service can be observed. Import it within this method too."""
         return None
 
 

@@ -1,11 +1,13 @@
 """`POST /checkpoints`: the app's reports of where its cases stand."""
 
+from collections.abc import Callable
 from itertools import islice
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import orjson
 from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
 
+from greenroom_core.clock import from_iso
 from greenroom_core.errors import did_you_mean, nearest
 from greenroom_core.jsonbody import decode_json
 from greenroom_core.outbox import WORLD
@@ -25,8 +27,30 @@ def _whole_number_as_text(value: object) -> object:
     return str(value) if isinstance(value, int) and not isinstance(value, bool) else value
 
 
+def _epoch(value: object) -> object:
+    try:
+        return from_iso(value) if isinstance(value, str) else value
+    except ValueError:
+        raise ValueError("give seconds since the epoch, or a time such as 2026-12-25T10:00:00.250Z") from None
+
+
 _Name = Annotated[str, StringConstraints(min_length=1, max_length=255), BeforeValidator(_whole_number_as_text)]
 _Many = Annotated[list[Any], Field(max_length=1000)]
+
+
+class Decision(Model):
+    """Who decided what, in the app's own word. No gate believes it."""
+
+    model_config = ConfigDict(strict=True)
+
+    decision: Literal["approve", "reject"]
+    user: _Name | None = None
+    amount: int | None = None
+    target: _Name | None = None
+
+
+def _in_full(value: object) -> object:
+    return {"decision": value} if isinstance(value, str) else value
 
 
 class Checkpoint(Model):
@@ -39,9 +63,12 @@ class Checkpoint(Model):
     refs: Annotated[list[_Name | None], Field(max_length=1000)] | None = None
     workflow_version: _Name | None = None
     claims: _Many | None = None
+    decision: Annotated[Decision, BeforeValidator(_in_full)] | None = None
+    at: Annotated[float, Field(ge=0), BeforeValidator(_epoch)] | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return self.model_dump() | {"refs": [ref for ref in self.refs or () if ref], "claims": self.claims or []}
+        fields = self.model_dump(exclude={name for name in ("decision", "at") if getattr(self, name) is None})
+        return fields | {"refs": [ref for ref in self.refs or () if ref], "claims": self.claims or []}
 
 
 class Malformed(Exception):
@@ -54,7 +81,7 @@ class Malformed(Exception):
 async def take_checkpoints(tenant: Tenant, request: Request, body: bytes | None) -> Response | None:
     """`body` is None if it was too large to read."""
     try:
-        sent = _decode(body)
+        sent = decode_checkpoints(body)
     except Malformed as error:
         return refuse(tenant, error, claimed=body is None or b'"claim' in body)
     return await record_checkpoints(tenant, sent, traceparent(request.headers))
@@ -64,8 +91,7 @@ async def record_checkpoints(tenant: Tenant, sent: Any, notes: dict[str, str] | 
     """Record one checkpoint or a list, whole or not at all. There is no answer if a fault kills the app."""
     with tenant.working():
         try:
-            items = enumerate(sent) if isinstance(sent, list) else [(None, sent)]
-            checkpoints = [_validate(tenant, item, "" if index is None else f"[{index}].") for index, item in items]
+            checkpoints = read_checkpoints(sent, tenant.host.claim_problem)
         except Malformed as error:
             return refuse(tenant, error, claimed=_has_claims(sent))
         fired = next(filter(None, (tenant.faults.on_checkpoint(each.key, each.name) for each in checkpoints)), None)
@@ -91,7 +117,7 @@ def _has_claims(sent: Any) -> bool:
     return any(nearest(name, Checkpoint.model_fields) == "claims" for name in names)
 
 
-def _decode(body: bytes | None) -> Any:
+def decode_checkpoints(body: bytes | None) -> Any:
     if body is None or len(body) > MAX_BYTES:
         raise Malformed(_bulk_of(body), f"The body is larger than the limit of {MAX_BYTES:,} bytes.", 413)
     try:
@@ -117,7 +143,13 @@ def _bulk_of(body: bytes | None) -> str:
     return ""
 
 
-def _validate(tenant: Tenant, item: Any, prefix: str) -> Checkpoint:
+def read_checkpoints(sent: Any, claim_problem: Callable[[Any], str | None]) -> list[Checkpoint]:
+    """One checkpoint or a list. Raises `Malformed`."""
+    items = enumerate(sent) if isinstance(sent, list) else [(None, sent)]
+    return [_validate(claim_problem, item, "" if index is None else f"[{index}].") for index, item in items]
+
+
+def _validate(claim_problem: Callable[[Any], str | None], item: Any, prefix: str) -> Checkpoint:
     if not isinstance(item, dict):
         raise Malformed(prefix.rstrip("."), "A checkpoint is a JSON object with 'key' and 'name'.")
     try:
@@ -125,12 +157,13 @@ def _validate(tenant: Tenant, item: Any, prefix: str) -> Checkpoint:
     except ValidationError as error:
         # A misspelt field is also a missing one; the spelling is the news.
         first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        field = "".join(f"[{part}]" if isinstance(part, int) else part for part in first["loc"])
+        field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"])[1:]
         unknown = first["type"] == "extra_forbidden"
-        message = f"Unknown field.{did_you_mean(field, Checkpoint.model_fields)}" if unknown else f"{first['msg']}."
+        known = (Checkpoint if len(first["loc"]) == 1 else Decision).model_fields
+        message = f"Unknown field.{did_you_mean(str(first['loc'][-1]), known)}" if unknown else f"{first['msg']}."
         raise Malformed(prefix + field, message) from error
     for index, claim in enumerate(checkpoint.claims or ()):
-        if problem := tenant.host.claim_problem(claim):
+        if problem := claim_problem(claim):
             raise Malformed(f"{prefix}claims[{index}]", problem)
     return checkpoint
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from greenroom.cli.exits import INVALID, OK
+from greenroom.cli.observe_options import observe
 from greenroom.cli.receipt_options import PublicKey, SigningKey, keygen
 
 
@@ -231,6 +232,7 @@ def verify(
 
 
 app.command()(keygen)
+app.command()(observe)
 
 
 @app.command()

@@ -46,9 +46,9 @@ async def serving(home: Home, options: Options) -> AsyncIterator[Ready]:
         stack.push_async_callback(store.close)
         inherited = await orphans(store, home, secret, options.relay_port)
         former_http, former_smtp = real_ports(inherited[-1].lease.instance if inherited else "")
-        http = stack.enter_context(_bind(options.host, options.relay_port, "--relay-port", former_http))
-        smtp = stack.enter_context(_bind(options.host, options.smtp_port, "--smtp-port", former_smtp))
-        control = stack.enter_context(_bind(options.host, options.port, "--port"))
+        http = stack.enter_context(bind(options.host, options.relay_port, "--relay-port", former_http))
+        smtp = stack.enter_context(bind(options.host, options.smtp_port, "--smtp-port", former_smtp))
+        control = stack.enter_context(bind(options.host, options.port, "--port"))
         reach = Reach(options.webhook_hosts, hosts, _port(control), (_port(http), _port(smtp)))
         default = DefaultWorld(options.seed, options.webhooks, reach)
         instance = Instance(home, secret, _port(http), _port(smtp))
@@ -91,7 +91,7 @@ def _token(given: str | None, secret: bytes) -> str:
     return given
 
 
-def _bind(host: str, port: int, flag: str, former: int | None = None) -> socket.socket:
+def bind(host: str, port: int, flag: str, former: int | None = None) -> socket.socket:
     """Where any port will do, the `former` one keeps the wiring of resumed worlds true."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     if former and not port:

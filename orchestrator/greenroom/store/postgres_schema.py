@@ -72,6 +72,58 @@ MIGRATIONS: tuple[str, ...] = (
     );
     CREATE INDEX cases_by_key ON cases (key_term, run, seq) WHERE key_term IS NOT NULL;
     """,
+    """
+    -- What `greenroom observe` keeps. A watch is one workflow's.
+    CREATE TABLE watches (
+        number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+        workflow text COLLATE "C" NOT NULL UNIQUE,
+        setup bytea NOT NULL
+    );
+    CREATE TABLE watched (
+        watch bigint NOT NULL REFERENCES watches ON DELETE CASCADE,
+        service text COLLATE "C" NOT NULL,
+        state bytea NOT NULL,
+        PRIMARY KEY (watch, service)
+    );
+    -- The requests still to make, which are the cursor. One without data was made, and is not made again.
+    CREATE TABLE reads (
+        watch bigint NOT NULL REFERENCES watches ON DELETE CASCADE,
+        service text COLLATE "C" NOT NULL,
+        id text COLLATE "C" NOT NULL,
+        due float8 NOT NULL,
+        ticket text COLLATE "C" NOT NULL,
+        data bytea,
+        PRIMARY KEY (watch, service, id)
+    );
+    CREATE INDEX reads_by_due ON reads (watch, service, due) WHERE data IS NOT NULL;
+    CREATE TABLE sightings (
+        watch bigint NOT NULL REFERENCES watches ON DELETE CASCADE,
+        record text COLLATE "C" NOT NULL,
+        name text COLLATE "C" NOT NULL,
+        first_seen float8 NOT NULL,
+        last_seen float8 NOT NULL,
+        asked float8 NOT NULL,
+        data bytea NOT NULL,
+        PRIMARY KEY (watch, record, name)
+    );
+    CREATE TABLE reports (
+        number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+        watch bigint NOT NULL REFERENCES watches ON DELETE CASCADE,
+        key text COLLATE "C" NOT NULL,
+        identity text COLLATE "C" NOT NULL,
+        at float8 NOT NULL,
+        wall float8 NOT NULL,
+        data bytea NOT NULL,
+        UNIQUE (watch, key, identity)
+    );
+    -- How a record or a case is found from another.
+    CREATE TABLE leads (
+        watch bigint NOT NULL REFERENCES watches ON DELETE CASCADE,
+        term text COLLATE "C" NOT NULL,
+        node text COLLATE "C" NOT NULL,
+        PRIMARY KEY (watch, term, node)
+    );
+    """,
 )
 
 

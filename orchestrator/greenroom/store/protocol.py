@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from greenroom.errors import InputError
 from greenroom.judge.results import Attribution, Verdict
+from greenroom.store.observations import Observations
 from greenroom_core.trace import Entry
 
 
@@ -110,6 +111,8 @@ class RunPage:
 
 class Store(Protocol):
     """A write is whole or not at all, and durable once it returns. Any method may raise `StoreError`."""
+
+    observations: Observations
 
     async def add_run(
         self,

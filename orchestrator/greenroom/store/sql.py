@@ -9,6 +9,7 @@ import orjson
 from greenroom.judge.results import Attribution, Verdict
 from greenroom.store.cursors import MAX_SEQ, read_entry_cursor, read_run_cursor
 from greenroom.store.database import Database, Session
+from greenroom.store.observations import Observations
 from greenroom.store.protocol import Lease, OpenRun, Page, Query, Run, RunPage
 from greenroom.store.search import search
 from greenroom.store.terms import is_text
@@ -25,6 +26,7 @@ _NOT_HELD = "(lease_until IS NULL OR lease_until <= ?)"
 class SqlStore:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.observations = Observations(database)
 
     async def add_run(
         self,

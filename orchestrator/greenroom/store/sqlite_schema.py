@@ -81,6 +81,54 @@ MIGRATIONS: tuple[str, ...] = (
     UPDATE cases SET key_term = term(CAST(key AS BLOB)) WHERE key IS NOT NULL;
     CREATE INDEX cases_by_key ON cases (key_term, run, seq) WHERE key_term IS NOT NULL;
     """,
+    """
+    -- What `greenroom observe` keeps. A watch is one workflow's.
+    CREATE TABLE watches (number INTEGER PRIMARY KEY AUTOINCREMENT, workflow TEXT NOT NULL UNIQUE, setup BLOB NOT NULL);
+    CREATE TABLE watched (
+        watch INTEGER NOT NULL REFERENCES watches ON DELETE CASCADE,
+        service TEXT NOT NULL,
+        state BLOB NOT NULL,
+        PRIMARY KEY (watch, service)
+    );
+    -- The requests still to make, which are the cursor. One without data was made, and is not made again.
+    CREATE TABLE reads (
+        watch INTEGER NOT NULL REFERENCES watches ON DELETE CASCADE,
+        service TEXT NOT NULL,
+        id TEXT NOT NULL,
+        due REAL NOT NULL,
+        ticket TEXT NOT NULL,
+        data BLOB,
+        PRIMARY KEY (watch, service, id)
+    );
+    CREATE INDEX reads_by_due ON reads (watch, service, due) WHERE data IS NOT NULL;
+    CREATE TABLE sightings (
+        watch INTEGER NOT NULL REFERENCES watches ON DELETE CASCADE,
+        record TEXT NOT NULL,
+        name TEXT NOT NULL,
+        first_seen REAL NOT NULL,
+        last_seen REAL NOT NULL,
+        asked REAL NOT NULL,
+        data BLOB NOT NULL,
+        PRIMARY KEY (watch, record, name)
+    );
+    CREATE TABLE reports (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        watch INTEGER NOT NULL REFERENCES watches ON DELETE CASCADE,
+        key TEXT NOT NULL,
+        identity TEXT NOT NULL,
+        at REAL NOT NULL,
+        wall REAL NOT NULL,
+        data BLOB NOT NULL,
+        UNIQUE (watch, key, identity)
+    );
+    -- How a record or a case is found from another.
+    CREATE TABLE leads (
+        watch INTEGER NOT NULL REFERENCES watches ON DELETE CASCADE,
+        term TEXT NOT NULL,
+        node TEXT NOT NULL,
+        PRIMARY KEY (watch, term, node)
+    ) WITHOUT ROWID;
+    """,
 )
 
 

@@ -25,7 +25,7 @@ def _leaves(value: Any) -> Iterator[str]:
         yield str(value)
 
 
-def _carried(surface: Record) -> tuple[str, ...]:
+def carried(surface: Record) -> tuple[str, ...]:
     values = [*_leaves(surface.get("metadata", {}).get("event_payload")), surface.get("private_metadata")]
     return tuple(dict.fromkeys(filter(None, [*values, *(one.value for one in buttons(surface))])))
 
@@ -35,17 +35,17 @@ def _message_links(message: Record, view: View) -> Links:
     return Links(
         role="case",
         records=tuple(MESSAGES.ref(message_id(message["channel"], ts)) for ts in owners),
-        carries=_carried(message),
+        carries=carried(message),
     )
 
 
 def _scheduled_links(waiting: Record, view: View) -> Links:
     parent = [MESSAGES.ref(message_id(waiting["channel_id"], waiting["thread_ts"]))] if waiting["thread_ts"] else []
-    return Links(role="case", records=tuple(parent), carries=_carried(waiting["content"]))
+    return Links(role="case", records=tuple(parent), carries=carried(waiting["content"]))
 
 
 def _view_links(modal: Record, view: View) -> Links:
-    return Links(role="case", records=tuple(filter(None, [modal["opened_from"]])), carries=_carried(modal))
+    return Links(role="case", records=tuple(filter(None, [modal["opened_from"]])), carries=carried(modal))
 
 
 def _in_history(message: Record) -> list[str]:

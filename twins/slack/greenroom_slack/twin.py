@@ -34,6 +34,7 @@ from greenroom_slack.wire.registry import API, routes, writes
 
 if TYPE_CHECKING:
     from greenroom_core.fidelity import Fidelity
+    from greenroom_core.observing import Observer
 
 _ANSWERS = {interactions.COMMAND: commands.answered, "view_submission": submissions.answered}
 
@@ -142,6 +143,11 @@ class SlackTwin(SocketTwin):
         from greenroom_slack.fidelity import SlackFidelity
 
         return SlackFidelity()
+
+    def observer(self) -> "Observer":
+        from greenroom_slack.observer import SlackObserver
+
+        return SlackObserver()
 
     def greeting(self, connections: int) -> Any:
         return webhooks.greeting(connections)

@@ -46,6 +46,7 @@ from greenroom_square.wire.errors import error_for
 
 if TYPE_CHECKING:
     from greenroom_core.fidelity import Fidelity
+    from greenroom_core.observing import Observer
 
 _RESOURCES = (
     *(locations, customers, customer_search, customer_bulk, customer_groups, cards, catalog, catalog_search),
@@ -134,6 +135,11 @@ class SquareTwin(ApiTwin):
         from greenroom_square.fidelity import SquareFidelity
 
         return SquareFidelity()
+
+    def observer(self) -> "Observer":
+        from greenroom_square.observer import SquareObserver
+
+        return SquareObserver()
 
     def sign(self, webhook: Webhook, site: Site, wall: float) -> Signed:
         return webhooks.sign(webhook, self.signing_secret(site), site.webhook_url or "")

@@ -18,6 +18,7 @@ from greenroom_stripe.wire.versions import API_VERSION
 
 if TYPE_CHECKING:
     from greenroom_core.fidelity import Fidelity
+    from greenroom_core.observing import Observer
 
 
 class StripeTwin(ApiTwin):
@@ -89,3 +90,8 @@ class StripeTwin(ApiTwin):
         from greenroom_stripe.fidelity import StripeFidelity
 
         return StripeFidelity()
+
+    def observer(self) -> "Observer":
+        from greenroom_stripe.observer import StripeObserver
+
+        return StripeObserver()

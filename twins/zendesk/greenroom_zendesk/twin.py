@@ -18,6 +18,7 @@ from greenroom_zendesk.wire import auth, decode, dispatch
 
 if TYPE_CHECKING:
     from greenroom_core.fidelity import Fidelity
+    from greenroom_core.observing import Observer
 
 
 class ZendeskTwin(ApiTwin):
@@ -89,3 +90,8 @@ class ZendeskTwin(ApiTwin):
         from greenroom_zendesk.fidelity import ZendeskFidelity
 
         return ZendeskFidelity()
+
+    def observer(self) -> "Observer":
+        from greenroom_zendesk.observer import ZendeskObserver
+
+        return ZendeskObserver()

@@ -7,6 +7,7 @@ from greenroom.play.file.app_parts import part_problems
 from greenroom.play.file.document import read_document
 from greenroom.play.file.mistakes import Mistakes, Problem, Unreadable, collecting, unknown
 from greenroom.play.file.plan import App, Rehearsal, Workflow
+from greenroom.play.file.production import Production, read_production
 from greenroom.play.file.proxy_rules import proxy_problems
 from greenroom.play.file.scenario import ScenarioReader
 from greenroom.play.file.source import rehearsal_file
@@ -18,8 +19,8 @@ from greenroom.twins import installed_twins
 from greenroom_core.twin import ApiTwin
 
 FORMAT = 1
-KEYS = ("format", "workflow", "seed", "app", "vars", "stubs", "checks", "scenarios")
-UNBUILT_KEYS = ("escalation", "production")
+KEYS = ("format", "workflow", "seed", "app", "vars", "stubs", "checks", "scenarios", "production")
+UNBUILT_KEYS = ("escalation",)
 
 
 def load_rehearsal(path: Path) -> Rehearsal:
@@ -31,6 +32,8 @@ def load_rehearsal(path: Path) -> Rehearsal:
         mistakes.keys(root.without(*(key for key in root.value if key.startswith("x-"))), KEYS, UNBUILT_KEYS)
         workflow = _workflow(root["workflow"], path, mistakes)
         app = _app(root["app"], mistakes)
+        if "production" in root:
+            read_production(root["production"], mistakes)
         if not root["scenarios"].value:
             mistakes.add(
                 root["scenarios"], "the file has no scenarios. Add 'scenarios', each with a name, steps and checks"
@@ -39,6 +42,23 @@ def load_rehearsal(path: Path) -> Rehearsal:
         stubs = read_stubs(root["stubs"], installed_twins(), scenarios[0].seed if scenarios else None, mistakes)
     assert workflow is not None and app is not None
     return Rehearsal(path, workflow, app, scenarios, stubs=stubs)
+
+
+def load_production(path: Path) -> tuple[Workflow, Production]:
+    """Read what `greenroom observe` needs, which may be all that the file holds. Raises InputError."""
+    with collecting() as mistakes:
+        path = rehearsal_file(path)
+        root = read_document(path, mistakes)
+        if isinstance(root.value, Mapping):
+            _require_rehearsal(root)
+            mistakes.keys(root.without(*(key for key in root.value if key.startswith("x-"))), KEYS, UNBUILT_KEYS)
+        if not isinstance(root.value, Mapping) or "production" not in root:
+            example = "production: {stripe: {}, slack: {channels: [approvals]}}"
+            raise Unreadable(root.place, f"the file has no 'production'. Say what to observe, as in '{example}'.")
+        workflow = _workflow(root["workflow"], path, mistakes)
+        production = read_production(root["production"], mistakes)
+    assert workflow is not None and production is not None
+    return workflow, production
 
 
 def _require_rehearsal(root: Node) -> None:

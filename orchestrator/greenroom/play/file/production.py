@@ -1,0 +1,63 @@
+"""The file's `production` section: what `greenroom observe` reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field, create_model, field_validator
+
+from greenroom.play.file.mistakes import Mistakes
+from greenroom.play.file.validation import validate
+from greenroom.play.file.values import Node, describe
+from greenroom.twins import installed_observers
+from greenroom_core.values import Duration, Model
+
+
+class Settings(Model):
+    every: Duration = 60.0
+    clock_error: Duration = 2.0
+    lag: Duration | None = None
+    keep: list[Literal["bodies", "addresses"]] = []
+    env_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9_]*$")] = ""
+
+    @field_validator("every")
+    @classmethod
+    def _some_time(cls, seconds: float) -> float:
+        if seconds == 0:
+            raise ValueError("it must be longer than zero")
+        return seconds
+
+
+class Watched(Model):
+    """What any service may say. Its observer's own options are fields of the same object."""
+
+    lag: Duration | None = None
+    rate: Annotated[float, Field(ge=0.001)] | None = None
+
+
+@dataclass(frozen=True)
+class Production:
+    settings: Settings
+    services: Mapping[str, Watched]
+
+
+def read_production(node: Node, mistakes: Mistakes) -> Production | None:
+    observers = installed_observers()
+    how = f"Name the services to observe, each on a line such as 'stripe:'. They are: {', '.join(observers)}"
+    if not isinstance(node.value, Mapping):
+        found = "is empty" if node.value is None else f"must be a mapping, not {describe(node.value)}"
+        mistakes.add(node, f"'production' {found}. {how}")
+        return None
+    settings, _, problems = validate(Settings, node.without(*observers).value, "'production'", also=observers)
+    mistakes.extend(node, problems)
+    services = {}
+    for service in (name for name in observers if name in node):
+        model = create_model("Options", __base__=(Watched, observers[service].options))
+        written = node[service].value
+        watched, _, wrong = validate(model, {} if written is None else written, repr(service))
+        mistakes.extend(node[service], wrong)
+        if isinstance(watched, Watched):
+            services[service] = watched
+    if not problems and not any(name in node for name in observers):
+        mistakes.add(node, f"'production' names no service. {how}")
+    return Production(settings, services) if settings else None
