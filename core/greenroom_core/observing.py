@@ -94,13 +94,17 @@ class Page:
 
 @dataclass(frozen=True)
 class Watch:
-    """A pass reads what changed from `since` on. The coverage began at `start`, and so far has those `channels`."""
+    """A pass reads what changed from `since` on, in the `chosen` channels.
+
+    The coverage began at `start`, and before this pass had the `covered` ones.
+    """
 
     since: float
     start: float
     options: Any = None
     bodies: bool = False
-    channels: Sequence[str] = ()
+    covered: Sequence[str] = ()
+    chosen: Sequence[str] = ()
 
 
 class Failure(NamedTuple):

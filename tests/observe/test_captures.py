@@ -77,8 +77,11 @@ async def test_a_case_is_told_in_order_from_one_pass_after_the_fact(production, 
     assert not any("ben" in record for record in capture.records)
     via = {entry.data["record"]: capture.cases[entry.seq].via for entry in capture.entries if entry.kind == "effect"}
     assert {record.split("/")[1]: how for record, how in via.items() if "message" not in record} == {
-        "ticket": "named", "subscription": "named", "refund": "linked",
-        "customer_balance_transaction": "party", "gift_card": "party",
+        "ticket": "named",
+        "subscription": "named",
+        "refund": "linked",
+        "customer_balance_transaction": "party",
+        "gift_card": "party",
     }
     (decision,) = (entry.data for entry in capture.entries if entry.kind == "decision")
     assert (decision["decision"], decision["person"], decision["key"]) == ("approve", ["maria"], "cancel-1")

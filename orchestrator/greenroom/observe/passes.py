@@ -24,6 +24,8 @@ from greenroom_core.observing import MALFORMED, Failure, Page, Read, Sighting, U
 log = logging.getLogger("greenroom.observe")
 
 DEFAULT_SINCE = 7 * DAY
+NAMED = {"named": True}
+"""The `place` of a read whose id came from outside: from a checkpoint, or a webhook."""
 
 
 def queued(service: str, reads: Iterable[Read], due: float) -> list[Queued]:
@@ -32,6 +34,12 @@ def queued(service: str, reads: Iterable[Read], due: float) -> list[Queued]:
 
     named = {name(read): read for read in sorted(reads, key=lambda read: not read.once)}
     return [Queued(service, id, due, asdict(read), read.once) for id, read in named.items()]
+
+
+def _finds_nothing(read: Read, failure: Failure) -> bool:
+    """An id of a form that the vendor refuses, from a checkpoint say, must not hold up all else."""
+    bad_id = failure.code in ("400", "422", "invalid_arguments") and (read.place == NAMED or not read.query)
+    return failure.kind == "missing" or (bad_id and not read.cursor)
 
 
 class Passes:
@@ -102,7 +110,8 @@ class Passes:
     def _watch(self, progress: Progress) -> Watch:
         since = progress.open_since if progress.open_since is not None else progress.reached or time.time()
         start = since if progress.first is None else progress.first
-        return Watch(since, start, self._access.options, self._bodies, progress.channels or ())
+        chosen = progress.channels if progress.open_channels is None else progress.open_channels
+        return Watch(since, start, self._access.options, self._bodies, progress.channels or (), chosen or ())
 
     async def _read(self, waiting: Queued, watch: Watch, restarted: set[str]) -> None:
         read = Read(**waiting.data)
@@ -113,10 +122,8 @@ class Passes:
         elif answer.failure.kind in ("missing", "refused") and read.cursor and waiting.id not in restarted:
             restarted.add(waiting.id)  # A stored cursor may have expired.
             page = Page(next=replace(read, cursor={}, place={}))
-        elif answer.failure.kind == "missing" and read.by_id:
+        elif read.by_id and _finds_nothing(read, answer.failure):
             page = Page()
-        elif answer.failure == ("refused", "400") and read.by_id and not read.query and not read.cursor:
-            page = Page()  # An id of a form that the vendor does not know must not hold up all else.
         else:
             raise Unobservable(self._explained(read, answer.failure))
         still = answer.sent - (0 if read.by_id else self._access.lag)
@@ -126,7 +133,7 @@ class Passes:
         async def keep(ledger: Ledger) -> None:
             progress = before = await self._progress(ledger)
             await ledger.add_sightings(sighted, answer.sent)
-            await ledger.settle(waiting, page.next and asdict(page.next))
+            await ledger.settle(waiting, asdict(page.next) if page.next else None)
             await ledger.queue(queued(self._service, page.reads, waiting.due))
             if page.channels is not None:
                 progress = replace(progress, open_channels=list(page.channels))

@@ -42,10 +42,10 @@ async def captured_keys(
     store: Store, workflow: str, *, since: float | None = None, until: float | None = None
 ) -> AsyncIterator[str]:
     """The key of each case that has a checkpoint with `since <= at < until`: once, sorted, and read page by page."""
-    period = {"since": since or 0.0, "until": float("inf") if until is None else until}
+    page = partial(Ledger.keys, since=since or 0.0, until=float("inf") if until is None else until, limit=_KEYS_AT_ONCE)
     after: str | None = ""
     while after is not None:
-        keys = await store.observations.read(workflow, partial(Ledger.keys, after=after, **period, limit=_KEYS_AT_ONCE))
+        keys = await store.observations.read(workflow, partial(page, after=after))
         for key in keys:
             yield key
         after = keys[-1] if len(keys) == _KEYS_AT_ONCE else None

@@ -17,13 +17,14 @@ from greenroom.observe.access import Access
 from greenroom.observe.capture import Coverage
 from greenroom.observe.client import Reader
 from greenroom.observe.leads import CASE, case_terms
-from greenroom.observe.passes import Passes, queued
+from greenroom.observe.passes import NAMED, Passes, queued
 from greenroom.observe.privacy import Privacy
 from greenroom.observe.progress import Progress
 from greenroom.observe.reading import read_coverage
 from greenroom.play.file.production import Settings
 from greenroom.store import Store, StoreUnavailable
 from greenroom.store.observations import Ledger, Report
+from greenroom_core.observing import Read
 from greenroom_relay.checkpoints import Checkpoint
 
 log = logging.getLogger("greenroom.observe")
@@ -65,11 +66,7 @@ class Watcher:
         now = time.time()
         reports = [self._report(checkpoint, now) for checkpoint in checkpoints]
         refs = dict.fromkeys(ref for report in reports for ref in report.data["refs"])
-        reads = [
-            read
-            for service, access in self.accesses.items()
-            for read in queued(service, filter(None, map(access.observer.fetch, refs)), now)
-        ]
+        reads = [read for service in self.accesses for read in queued(service, self._reads(service, refs), now)]
 
         async def keep(ledger: Ledger) -> list[int]:
             await ledger.queue(reads)
@@ -85,10 +82,13 @@ class Watcher:
 
     async def hint(self, service: str, records: Iterable[str]) -> None:
         """Have records read again, since a webhook says that they changed."""
-        found = filter(None, map(self.accesses[service].observer.fetch, records))
-        if reads := queued(service, (replace(read, once=False) for read in found), time.time()):
+        again = (replace(read, once=False) for read in self._reads(service, records))
+        if reads := queued(service, again, time.time()):
             await self._store.observations.write(self._workflow, lambda ledger: ledger.queue(reads))
             self._woken[service].set()
+
+    def _reads(self, service: str, records: Iterable[str]) -> list[Read]:
+        return [replace(read, place=NAMED) for read in map(self.accesses[service].observer.fetch, records) if read]
 
     def _report(self, checkpoint: Checkpoint, now: float) -> Report:
         # Claims may quote a message, and no comparison reads them.

@@ -28,6 +28,7 @@ from greenroom_slack.kinds import CHANNELS, MESSAGES, carried, message_id, paren
 _CHANNELS, _HISTORY, _REPLIES = "/api/users.conversations", "/api/conversations.history", "/api/conversations.replies"
 _PAGE = {"limit": "200"}
 _MESSAGES = _PAGE | {"include_all_metadata": "true"}
+_KEPT: Sequence[str] = ("type", "subtype", "ts", "thread_ts", "user", "bot_id")
 _PASSING = ("ratelimited", "fatal_error", "internal_error", "request_timeout", "service_unavailable")
 _MISSING = ("channel_not_found", "not_in_channel", "thread_not_found")
 _DENIED = ("not_authed", "invalid_auth", "token_revoked", "token_expired", "account_inactive", "missing_scope")
@@ -67,15 +68,16 @@ class SlackObserver(Observer):
         return [Read(_CHANNELS, _PAGE | {"types": types})]
 
     def fetch(self, name: str) -> Read | None:
-        parts = re.fullmatch(r"(?:slack/message/)?([CGD][A-Z0-9]{1,40}):([0-9]{1,12}\.[0-9]{6})", name)
+        parts = re.fullmatch(r"(?:slack/message/)?(C[A-Z0-9]{1,40}):([0-9]{1,12}\.[0-9]{6})", name)
         return _thread(parts[1], parts[2]) if parts else None
 
     def digest(self, read: Read, body: Record, watch: Watch) -> Page:
         cursor = (body.get("response_metadata") or {}).get("next_cursor")
         if read.path == _CHANNELS:
             return _channels(read, body["channels"], cursor, watch)
-        channel = read.query["channel"]
-        since = int(watch.since if channel in watch.channels else watch.start) if read.path == _HISTORY else 0
+        if (channel := read.query["channel"]) not in watch.chosen:  # A webhook may tell of any channel.
+            return Page()
+        since = int(watch.since if channel in watch.covered else watch.start) if read.path == _HISTORY else 0
         found = [message for message in body["messages"] if _touched(message) >= since]
         threads = [message["ts"] for message in found if message.get("reply_count") and read.path == _HISTORY]
         sightings = [_message(channel, message, watch.bodies) for message in found]
@@ -132,7 +134,7 @@ def _channels(read: Read, listed: Sequence[Record], cursor: str | None, watch: W
         )
     reads = []
     for id in chosen:  # A channel that is new to the coverage is read from the start of it.
-        oldest = max((watch.since if id in watch.channels else watch.start) - watch.options.threads, 0)
+        oldest = max((watch.since if id in watch.covered else watch.start) - watch.options.threads, 0)
         reads.append(Read(_HISTORY, _MESSAGES | {"channel": id, "oldest": str(int(oldest))}, by_id=True))
     return Page(sightings, reads, channels=covered)
 
@@ -160,7 +162,7 @@ def _labels(value: Any) -> Any:
 
 
 def _message(channel: str, found: Record, bodies: bool) -> Sighting:
-    message = {name: found[name] for name in ("type", "subtype", "ts", "thread_ts", "user", "bot_id") if name in found}
+    message = {name: found[name] for name in _KEPT if name in found}
     edited = found.get("edited", {}).get("ts", "")
     # Without its body, an edited message still has to differ from what it was.
     message |= {"channel": channel, "text": readable(found) if bodies else edited and f"[edited {edited}]"}

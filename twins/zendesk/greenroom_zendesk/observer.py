@@ -128,7 +128,8 @@ def _ticket(found: Record) -> Sighting:
     via = found.get("via") or {}
     source = ((via.get("source") or {}).get("from") or {}).get("ticket_id")
     fields = [pick(each, "id value") for each in found.get("custom_fields") or () if is_label(each.get("value"))]
-    ticket = pick(found, f"id created_at updated_at {_AUDITED}") | {"tags": found.get("tags") or []}
+    ticket = pick(found, f"id created_at updated_at {_AUDITED}")
+    ticket["tags"] = found.get("tags") or []
     ticket["via"] = {"channel": via.get("channel"), "source": {"from": {"ticket_id": source} if source else {}}}
     ticket["custom_fields"] = fields
     refers = [USERS.ref(ticket["requester_id"]), *([TICKETS.ref(source)] if source else [])]
@@ -138,7 +139,7 @@ def _ticket(found: Record) -> Sighting:
 
 def _audit(audit: Record, order: int, bodies: bool) -> Iterator[Sighting]:
     ticket, at = audit["ticket_id"], from_iso(audit["created_at"])
-    values, previous, text = {}, {}, None
+    values, previous, text = Record(), Record(), None
     for event in audit["events"]:
         if event["type"] in ("Create", "Change") and (name := event["field_name"]) in _AUDITED.split():
             values[name] = _typed(name, event.get("value"))

@@ -50,7 +50,7 @@ def read_production(node: Node, mistakes: Mistakes) -> Production | None:
         return None
     settings, _, problems = validate(Settings, node.without(*observers).value, "'production'", also=observers)
     mistakes.extend(node, problems)
-    services = {}
+    services: dict[str, Watched] = {}
     for service in (name for name in observers if name in node):
         model = create_model("Options", __base__=(Watched, observers[service].options))
         written = node[service].value

@@ -13,7 +13,7 @@ FIELDS = {
     kinds.CUSTOMERS: "email_address reference_id",
     kinds.ORDERS: "state customer_id reference_id total_money",
     kinds.PAYMENTS: "status customer_id order_id reference_id source_type amount_money total_money refunded_money",
-    kinds.REFUNDS: "status payment_id amount_money destination_type",
+    kinds.REFUNDS: "status payment_id customer_id amount_money destination_type",
     kinds.SUBSCRIPTIONS: "status version customer_id plan_variation_id start_date canceled_date charged_through_date",
     kinds.INVOICES: "status order_id subscription_id",
     kinds.GIFT_CARDS: "state type balance_money customer_ids",
