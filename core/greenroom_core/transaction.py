@@ -37,6 +37,8 @@ class Transaction:
         """`Clock.imposed`. A deadline of seconds goes by this, since a busy machine must not be what misses it."""
         self.lag = lag or {}
         """The seed's `lag`, in seconds: `search`, and how long a `refund` or a `job` takes. Any may be absent."""
+        self.fails_after: float | None = None
+        """Set by a fault: a refund that this makes stays pending for so many seconds, and then fails."""
         self.idempotency_key: str | None = None
         self.shown: dict[str, None] = {}
         self._tables = tables

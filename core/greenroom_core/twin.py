@@ -151,6 +151,10 @@ class ApiTwin(Twin):
     def answered(self, tx: Transaction, webhook: Webhook, outcome: Outcome) -> None:
         """Act on how an attempt ended, such as on the message in an answer to a command. May raise `Unsupported`."""
 
+    def refusal_code(self, method: str, path: str) -> str | None:
+        """An error code with which the vendor might refuse this call for good. A sweep lays it as `refuse`."""
+        return None
+
     def next_billing(self, view: View, subscription: str) -> float:
         """When a subscription's current period ends."""
         raise Invalid(f"{self.service} has no subscription {subscription!r}.")

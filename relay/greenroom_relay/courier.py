@@ -45,8 +45,8 @@ class Courier:
         self.holding = False
         self.arrived = False
         """Whether the app got it."""
-        self.overtaken = False
-        """Whether a later delivery of its service has reached the app."""
+        self.overtaken = 0
+        """How many later deliveries of its service have reached the app."""
         self.urgent = False
         """Whether its retry is not to wait for the clock."""
         self._session = session

@@ -1,6 +1,7 @@
 """One call to a vendor's API: through the faults, to the twin, and into the trace."""
 
 import asyncio
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -11,11 +12,12 @@ from greenroom_core.jsonbody import json_or_text
 from greenroom_core.records import Actor
 from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Request, Response, Trouble
+from greenroom_core.world import effect_data
 from greenroom_relay.faults.board import Fired
 from greenroom_relay.faults.kinds import BEHAVIOURS
 from greenroom_relay.naming import named_key, traceparent
 from greenroom_relay.stubs import stub_for
-from greenroom_relay.tenant import Tenant
+from greenroom_relay.tenant import Closed, Tenant
 
 
 class Exchange:
@@ -31,6 +33,7 @@ class Exchange:
         with tenant.working():
             self._call = self._twin.describe(request)
         self._target = (self._service, request.method, self._call.path)
+        self._fails_after: float | None = None
         self._notes: dict[str, Any] = named_key(request.headers) | traceparent(request.headers)
 
     def perform(self) -> Response:
@@ -50,9 +53,13 @@ class Exchange:
             ask = (self._target, orjson.dumps(self._call.params, option=orjson.OPT_SORT_KEYS))
             self._tenant.traffic.tried(ask)
             fired = self._tenant.faults.on_call(self._request, self._call, self._foreseen_effects)
-            if fired is not None:  # even a slow call is owed one: the app may have given up on it
+            if fired is not None and fired.spec.do != "fail_later":  # the app may give up even on a slow call
                 self._tenant.traffic.owe_retry(ask, fired.seq)
-        return self.perform() if fired is None else await self._suffer(fired)
+        start = len(self._tenant.world.entries)
+        response = self.perform() if fired is None else await self._suffer(fired)
+        if self._call.write and self._tenant.before_reply is not None:
+            await self._tenant.before_reply(start)
+        return response
 
     async def _suffer(self, fired: Fired) -> Response | None:
         behaviour = BEHAVIOURS[fired.spec.do]
@@ -62,6 +69,8 @@ class Exchange:
             self._tenant.traffic.slow_down(fired.spec.hold)
             await asyncio.sleep(fired.spec.hold)
             self._tenant.world.clock.imposed += fired.spec.hold
+        if behaviour.doomed:
+            self._doom(fired.spec.hold)
         if behaviour.answered:
             return self.perform()
         with self._tenant.working():
@@ -72,6 +81,7 @@ class Exchange:
                 self._note(response)
                 self._record(tx, response, error)
             else:
+                self._notes |= {"prevented": self._foreseen()} if self._call.write else {}
                 self._record(self._begin(), error, error)
         if behaviour.held:
             await asyncio.sleep(fired.spec.hold)
@@ -79,8 +89,23 @@ class Exchange:
             await self._tenant.crash(fired.seq)
         return error
 
+    def _doom(self, seconds: float) -> None:
+        """The app is not quiet until the refund has failed. A pinned clock is moved that far."""
+        tenant, pending = self._tenant, ExitStack()
+        self._fails_after = seconds
+        pending.enter_context(tenant.traffic.call())
+
+        def fail() -> None:
+            with pending, suppress(Closed), tenant.working():
+                if tenant.world.clock.pinned:
+                    tenant.world.advance(seconds, cause=self._cause)
+
+        asyncio.get_running_loop().call_later(seconds + 0.05, fail)
+
     def _begin(self) -> Transaction:
-        return self._tenant.world.begin(self._service, self._by)
+        tx = self._tenant.world.begin(self._service, self._by)
+        tx.fails_after = self._fails_after
+        return tx
 
     def _handle(self) -> tuple[Transaction, Response]:
         tx = self._begin()
@@ -95,12 +120,15 @@ class Exchange:
             return self._begin(), self._twin.trouble(self._request, Trouble("unsupported", detail))
 
     def _foreseen_effects(self) -> list[str]:
+        return [effect["name"] for effect in self._foreseen()]
+
+    def _foreseen(self) -> list[dict[str, Any]]:
         tx = self._begin()
         try:
             self._twin.handle(self._request, tx)
         except Unsupported:
             return []
-        return [effect.name for effect in self._tenant.world.effects(tx)]
+        return [effect_data(effect, tx) for effect in self._tenant.world.effects(tx)]
 
     def _commit(self, tx: Transaction, response: Response) -> Response:
         self._note(response)

@@ -1,10 +1,13 @@
 """A mail from the app: through the faults, into the mailbox, and on to a service that it is addressed to."""
 
+from typing import Any
+
 import orjson
 
 from greenroom_core.outbox import MAIL
 from greenroom_core.trace import Entry
 from greenroom_core.wire import Mail
+from greenroom_core.world import effect_data
 from greenroom_relay.naming import named_key
 from greenroom_relay.tenant import Tenant
 
@@ -20,12 +23,19 @@ async def accept_mail(tenant: Tenant, mail: Mail) -> str | None:
         call = mailbox.receive(tx, mail)
         ask = ((mailbox.service, "SMTP", call.path), orjson.dumps(call.params, option=orjson.OPT_SORT_KEYS))
         tenant.traffic.tried(ask)
-        data = {"method": "SMTP", "path": call.path, "params": call.params, "write": True, "idempotency_key": None}
+        data: dict[str, Any] = {
+            "method": "SMTP",
+            "path": call.path,
+            "params": call.params,
+            "write": True,
+            "idempotency_key": None,
+        }
         reply: str | None = _ACCEPTED
         if (fired := tenant.faults.on_mail(mailbox.service, call)) is not None:
             tenant.traffic.owe_retry(ask, fired.seq)
             data["fault"], reply = fired.spec.do, _REFUSALS.get(fired.spec.do)
         if reply in _REFUSALS.values():
+            data["prevented"] = [effect_data(effect, tx) for effect in world.effects(tx)]
             tx.rollback()
         data |= {"by": "app", "status": int(reply[:3]) if reply else None, "response": None}
         about = [change.ref for change in tx.changes() if not change.kind.internal]

@@ -129,4 +129,4 @@ class Pump:
         earlier = list(takewhile(lambda id: id != item["id"], self._outbox))
         await (courier.deliver() if fired is None else WEBHOOK_FAULTS[fired.spec.do](courier, fired))
         for other in filter(None, map(self._couriers.get, earlier)):
-            other.overtaken |= courier.arrived and other.item["service"] == item["service"]
+            other.overtaken += courier.arrived and other.item["service"] == item["service"]

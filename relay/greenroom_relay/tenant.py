@@ -1,7 +1,7 @@
 """One world as the relay serves it."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -55,6 +55,8 @@ class Tenant:
         self.sockets = Switchboard(world)
         self.open = True
         self.suspended = False
+        self.before_reply: Callable[[int], Awaitable[None]] | None = None
+        """Awaited between a write's commit and its reply, with the `seq` from which its entries run."""
         self.apis = {service: twin for service, twin in world.twins.items() if isinstance(twin, ApiTwin)}
         self.mailbox = next(twin for twin in world.twins.values() if isinstance(twin, MailTwin))
         self.sites = {service: Site(service, origin, host.key, host.webhooks.get(service)) for service in self.apis}

@@ -91,7 +91,7 @@ def test_a_bare_workflow_name_and_empty_parts(folder):
         ("workflow: [a]", "must be a mapping"),
         ("checks: {name: a}", "must be a list"),
         ("vars: [a]", "must be a mapping"),
-        ("escalation: x", "not supported yet"),
+        ("escalation: mesage.posted", "message.posted"),
     ],
 )
 def test_a_mistake_at_the_top(folder, line, words):

@@ -8,6 +8,7 @@ import typer
 from greenroom.cli.exits import INVALID, OK
 from greenroom.cli.observe_options import observe
 from greenroom.cli.receipt_options import PublicKey, SigningKey, keygen
+from greenroom.cli.sweep_options import Schedule, sweep
 
 
 class _Done(Exception):
@@ -84,13 +85,25 @@ def run(
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The receipt's folder.")] = None,
     signing_key: SigningKey = None,
+    schedule: Schedule = None,
 ) -> int:
     """Rehearse the scenarios and write a receipt."""
     from greenroom.cli.run import run_rehearsal
 
     return run_rehearsal(
-        path, text=text, workers=workers, trials=trials, json=json, junit=junit, out=out, signing_key=signing_key
+        path,
+        text=text,
+        workers=workers,
+        trials=trials,
+        json=json,
+        junit=junit,
+        out=out,
+        signing_key=signing_key,
+        schedule=schedule,
     )
+
+
+app.command()(sweep)
 
 
 @app.command()

@@ -11,7 +11,16 @@ from greenroom.cli.loop import run_until_stopped
 from greenroom.cli.stored import run_line, stored
 from greenroom.errors import InputError
 from greenroom.queries.parsing import parse_time
-from greenroom.receipts.reading import ENVELOPE, JSON, PAGE, TRACES, is_receipt, receipt_traces
+from greenroom.receipts.reading import (
+    ENVELOPE,
+    JSON,
+    PAGE,
+    SCHEDULES,
+    TRACES,
+    is_receipt,
+    receipt_schedules,
+    receipt_traces,
+)
 from greenroom.report.text import count
 from greenroom.settings import load_settings
 from greenroom.store import Home
@@ -59,10 +68,10 @@ def _remove(folder: Path) -> None:
     """Files that someone has put beside the receipt stay, and with them the folder."""
     try:
         traces = [] if (folder / TRACES).is_symlink() else receipt_traces(folder)
-        for file in [*traces, folder / PAGE, folder / ENVELOPE, folder / JSON]:
+        for file in [*traces, *receipt_schedules(folder), folder / PAGE, folder / ENVELOPE, folder / JSON]:
             file.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{folder}: it cannot be removed: {error.strerror}. Mend that, and prune again.") from error
-    for emptied in (folder / TRACES, folder):
+    for emptied in (folder / TRACES, folder / SCHEDULES, folder):
         with suppress(OSError):
             emptied.rmdir()

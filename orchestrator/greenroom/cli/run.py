@@ -11,6 +11,7 @@ from greenroom.cli.loop import run_until_stopped
 from greenroom.errors import InputError
 from greenroom.judge.receipt import RunRecord
 from greenroom.play.file import load_rehearsal
+from greenroom.play.file.schedule import under_schedule
 from greenroom.play.trials import plays, with_count
 from greenroom.project.advice import wiring_advice
 from greenroom.receipts.folder import encode_receipt
@@ -36,14 +37,18 @@ def run_rehearsal(
     out: Path | None,
     signing_key: Path | None = None,
     trials: int | None = None,
+    schedule: Path | None = None,
 ) -> int:
     settings = load_settings()
     home = Home(settings.home)
     rehearsal = load_rehearsal(path)
-    scenarios = with_count(select(rehearsal, text), trials)
+    scenarios = select(rehearsal, text)
+    if schedule is not None:
+        scenarios = [under_schedule(schedule, scenarios)]
+    scenarios = with_count(scenarios, trials)
     total = len(plays(scenarios))
     if junit is not None:
-        _check_junit(junit, rehearsal.path, out)
+        check_junit(junit, rehearsal.path, out)
     workers = workers or default_workers()
     console = streams.console(stderr=json)
     title = " ".join(filter(None, [rehearsal.workflow.name, rehearsal.workflow.version]))
@@ -74,6 +79,7 @@ def run_rehearsal(
 
     def commands(run: RunRecord) -> dict[str, str]:
         again = ["-k", run["scenario"], *(["--trials", str(trials)] if trials else [])]
+        again += ["--schedule", str(schedule)] if schedule else []
         return {"Rerun": command("run", rehearsal.path, *again), "Trace": command("trace", run["id"])}
 
     receipt, page = result.receipt, result.folder / PAGE
@@ -88,7 +94,7 @@ def run_rehearsal(
     return BY_VERDICT[receipt["verdict"]]
 
 
-def _check_junit(junit: Path, rehearsal: Path, out: Path | None) -> None:
+def check_junit(junit: Path, rehearsal: Path, out: Path | None) -> None:
     taken = [rehearsal, *([out, out / JSON, out / PAGE, out / ENVELOPE, out / TRACES] if out else [])]
     taken += [parent for parent in (out.parents if out else ()) if not os.path.lexists(parent)]
     if os.path.realpath(junit) in map(os.path.realpath, taken):

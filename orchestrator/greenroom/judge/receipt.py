@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
 from greenroom.judge.results import Basis, CheckResult, Failure, Judgement, Verdict, worst
+from greenroom.judge.sweep_record import Sweep
 from greenroom.judge.trials import Trial, TrialsRecord, summarize, trial_of
 from greenroom_core.seeding import seed_digest
 from greenroom_core.trace import Entry
@@ -77,6 +78,7 @@ class Receipt(TypedDict):
     signature: NotRequired[SignedBy | None]
     trials: NotRequired[list[TrialsRecord]]
     page: NotRequired[File]
+    sweep: NotRequired[Sweep]
 
 
 Gate = tuple[str, tuple[str, ...]]
@@ -107,7 +109,7 @@ def judged_run(id: str, entries: Sequence[Entry], judgement: Judgement, trace: T
     record: RunRecord = {
         "id": id,
         "scenario": scenario.get("name", ""),
-        "schedule": [],
+        "schedule": scenario.get("schedule", []),
         "verdict": judgement.verdict,
         "took": round(entries[-1].wall - entries[0].wall, 3),
         "watched": end.get("watched") or 0,
@@ -189,9 +191,10 @@ def limits(runs: Sequence[JudgedRun], scenarios: int) -> list[str]:
     """What a reader must not conclude from this receipt."""
     played = len({run.record["scenario"] for run in runs})
     found = [f"Only {played} of the file's {scenarios} scenarios ran."] if played < scenarios else []
+    faults = "that they declare" + " or that a schedule laid" * any(run.record["schedule"] for run in runs)
     found += [
         "The app talked to local twins, not to the vendors. A twin covers part of its vendor's API and may differ.",
-        "Only these scenarios and checks were judged, under the faults that they declare. Other timings may differ.",
+        f"Only these scenarios and checks were judged, under the faults {faults}. Other timings may differ.",
         "Each run stopped watching after the quiet time that it states. What the app would do later is not judged.",
         "What the app did outside the twins and the mailbox, such as in its own database, was not observed.",
         "Checkpoints are app-reported.",

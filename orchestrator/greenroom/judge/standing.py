@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from greenroom.judge.facts import Facts
+from greenroom.judge.laid import Laid
 from greenroom_core.trace import Entry
 
 
@@ -17,6 +18,7 @@ class Cause(NamedTuple):
 class Standing:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
+        self.laid = Laid(facts)
         self.end: dict[str, Any] = next((entry.data for entry in facts.of("step:end")), {})
         self._gaps = [e for e in facts.entries if e.kind in ("call", "delivery") and e.data.get("unsupported")]
         self._set_up = max((entry.seq for entry in facts.of("app:setup")), default=0)
@@ -29,8 +31,9 @@ class Standing:
         self.blockers = self._blockers()
         """After any of these, nothing holds and nothing is a stall."""
         self.unfired = self._unfired()
-        self.stalls = self._stalls()
-        self.stopped = bool(self.stalls) or self.end.get("played") != self.end.get("steps")
+        self.stalls = [] if self.laid.excused else self._stalls()
+        unplayed = self.end.get("played") != self.end.get("steps")
+        self.stopped = bool(self.stalls) or (unplayed and not self.laid.excused)
         self.exhausted = self.end.get("ended") in ("patience", "exited")
         """Whether the app has had all the time that it gets."""
 
@@ -91,11 +94,15 @@ class Standing:
     def _unfired(self) -> list[Cause]:
         fired = {entry.data["fault"] for entry in self._facts.of("fault:fired")}
         advice = "Check its `when` and `nth` against the app's calls, and arm it before the step that causes them."
-        return [
+        # A schedule may keep the app from a declared fault. In a sweep, one of its own that never fires is a gap.
+        declared = [
             _cause(f"the fault {entry.data['do']} on '{entry.data['when']}' never fired", entry, advice)
             for entry in self._facts.of("fault:armed")
-            if entry.data["fault"] not in fired
+            if entry.data["fault"] not in fired and "laid" not in entry.data and not self.laid.fired
         ]
+        missed = (f"schedule's {move['do']} on '{move['when']}' never fired" for move in self.laid.unfired)
+        again = "If the app or the steps have changed, sweep again."
+        return declared + [Cause(f"the {text}", f"The {text}. {again}") for text in missed if not self.laid.swept]
 
     def _stalls(self) -> list[Cause]:
         awaited = {entry.data.get("took") for entry in self._facts.of("step:done")}

@@ -119,6 +119,8 @@ class _Judge:
     def _declared(self, raw: Mapping[str, Any]) -> CheckResult:
         name = str(raw.get("name"))
         if (unresolved := (self._run.end.get("unresolved") or {}).get(name)) is not None:
+            if self._run.laid.excused:
+                return self._not_owed().result(name, raw, "a value for each ${...}")
             reason = f"This check needs a value that the run never got: {str(unresolved).rstrip('.')}."
             return _Outcome("inconclusive", "not judged", reason).result(name, raw, "a value for each ${...}")
         try:
@@ -127,7 +129,27 @@ class _Judge:
             reason = f"This check is not valid as it was filled in. {error}"
             return _Outcome("inconclusive", "not judged", reason).result(name, raw, "a valid check")
         self._checks.append(check)
-        return self._judged(check, Bounds.whole(self._facts)).result(name, raw, table.expected(check))
+        laid, bounds = self._run.laid, Bounds.whole(self._facts)
+        if laid.forbids_escalation(check):
+            bounds = replace(bounds, window=Window(0, laid.fired[0].seq))
+            if bounds.narrowed(check, self._facts).window.after >= bounds.window.before:
+                return self._not_owed("an app may tell a person of a fault").result(name, raw, table.expected(check))
+        return self._judged(laid.allowing_escalation(check), bounds).result(name, raw, table.expected(check))
+
+    def _not_owed(self, why: str | None = None) -> _Outcome:
+        laid = self._run.laid
+        if self._run.blockers:
+            return self._concluded(Finding("unsure", "not judged", ""))
+        evidence = () if laid.escalated is None else (laid.escalated.seq,)
+        reason = f"This is not owed, because {why or laid.excused}. Only harm was judged."
+        return _Outcome("held", "not owed", reason, evidence, basis=frozenset(["runner"]))
+
+    def _is_moot(self, check: Check, bounds: Bounds) -> bool:
+        """Whether the check is about a part of the scenario that the app was excused from reaching."""
+        laid = self._run.laid
+        is_void = laid.is_void(self._facts.marks.get(check.after or "", 0))
+        is_empty = bounds.unopened is not None or bounds.window.after >= bounds.window.before
+        return bool(laid.excused) and (is_void or is_empty or isinstance(check, Saved))
 
     def _forgeries(self) -> CheckResult:
         outcome = self._concluded(self._guarded(lambda: forgeries.examine(self._facts)))
@@ -147,6 +169,11 @@ class _Judge:
 
     def _judged(self, check: Check, outer: Bounds) -> _Outcome:
         bounds = outer.narrowed(check, self._facts)
+        if self._is_moot(check, bounds):
+            return self._not_owed()
+        if self._run.laid.is_void(self._facts.marks.get(check.after or "", 0)):
+            reason = f"The scenario had left its course before the mark {check.after}. Mend that first."
+            return _Outcome("inconclusive", "not judged", reason, basis=frozenset(["runner"]))
         if isinstance(check, AnyOf):
             known = len(self._causes)
             outcome = _either([self._judged(part, bounds) for part in check.parts])
@@ -164,6 +191,8 @@ class _Judge:
         if rests_on_app or bounds.by_checkpoint:
             basis.add("app-reported")
         if bounds.unclosed is not None and bounds.unopened is None and not _is_lasting_harm(check, finding):
+            if self._run.laid.excused and (finding.status != "unsure" or isinstance(check, Expr)):
+                return self._not_owed()
             finding = self._unreached(bounds.unclosed)
         if finding.status == "met" and self._run.stopped and not bounds.closed and not table.asks_for_progress(check):
             finding = replace(finding, status="unsure", reason=UNFINISHED)
@@ -215,6 +244,8 @@ class _Judge:
             return replace(outcome, reason=f"This cannot be judged, because {run.blockers[0].phrase}.")
         if finding.status != "short":
             return replace(outcome, verdict="held") if finding.status == "met" else outcome
+        if run.laid.excused:
+            return self._not_owed()
         if run.excuse is not None:
             return replace(outcome, reason=f"{finding.reason} That may be because {run.excuse.phrase}.")
         if run.exhausted or finding.final:
@@ -232,6 +263,8 @@ class _Judge:
             causes.append(run.excuse)
         if run.stopped and not causes:
             causes.append(Cause(played, f"The scenario stopped with {played}. Run it again."))
+        if not causes and run.laid.excused:
+            return self._not_owed()
         if not causes:
             return _Outcome("held", played, "Every step was played.", basis=basis)
         evidence = tuple(sorted({seq for cause in causes for seq in cause.evidence}))

@@ -75,7 +75,7 @@ async def _await_activity(stage: Stage) -> None:
 
 
 def _expects_more(stage: Stage) -> bool:
-    if stage.watch.holding:
+    if stage.watch.holding or stage.course.is_off():  # off its course, no step has waited for what the app may do
         return True
     if stage.app.spec.is_job and not stage.app.gone:  # it left a process in the background, which may yet act
         return True

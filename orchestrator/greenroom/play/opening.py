@@ -5,6 +5,7 @@ from typing import Any
 
 from greenroom.judge.definitions import DefinitionError, parse_claim
 from greenroom.play.file.plan import App, Scenario, Workflow
+from greenroom.play.file.schedule import as_data
 from greenroom_core.world import World
 
 
@@ -21,6 +22,11 @@ def record_scenario(world: World, scenario: Scenario, workflow: Workflow, app: A
         notes["contained"] = True
     if scenario.trials is not None and scenario.trial is not None:
         notes["trial"] = {"number": scenario.trial, **scenario.trials.model_dump(by_alias=True)}
+    if scenario.schedule:
+        notes["schedule"] = [as_data(move) for move in scenario.schedule]
+        notes |= {"escalation": scenario.escalation, "recovers": bool(scenario.recover)}
+    if scenario.sweep is not None:
+        notes["sweep"] = scenario.sweep
     world.record("step", {"event": "scenario", **about, "workflow": workflow.model_dump(), **pace, **notes})
 
 

@@ -25,6 +25,7 @@ from greenroom.twins import installed_twins
 from greenroom_core.errors import CapReached
 from greenroom_core.trace import Entry
 from greenroom_core.world import World
+from greenroom_relay.faults import FaultSpec
 from greenroom_relay.relay import LOOPBACK, Relay
 from greenroom_relay.tenant import Host
 from greenroom_relay.tls import local_authority, trusting
@@ -38,6 +39,8 @@ class Played:
 
     entries: list[Entry]
     output: str
+    rested: float = 0.0
+    """The seconds in which the run only waited."""
 
 
 async def play(
@@ -72,7 +75,7 @@ async def play(
         await stage.close()
         if (untidy := await app.close()) is not None:
             entries[-1] = replace(entries[-1], data=entries[-1].data | {"untidy": untidy})
-    return Played(entries, app.output)
+    return Played(entries, app.output, stage.watch.rested)
 
 
 class _Crasher:
@@ -125,6 +128,9 @@ async def _perform(stage: Stage, app: AppLife) -> str:
     stage.spawn(stage.watch.run())
     for spec in stage.scenario.faults:
         stage.tenant.faults.arm(spec)
+    for index, move in enumerate(stage.scenario.schedule):
+        if isinstance(move, FaultSpec):
+            stage.tenant.faults.arm(move, laid=index)
     if stage.app.spec.autostart:
         stage.start()
     await stage.unless_stopped(_script(stage))

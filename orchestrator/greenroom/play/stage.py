@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from contextlib import suppress
 from typing import Any, Literal
 
 from greenroom.play.app.life import Unplayable
 from greenroom.play.app.presence import Presence
+from greenroom.play.course import Course
 from greenroom.play.file.plan import Scenario
-from greenroom.play.outcomes import Outcome, Stalled, StepFailed, Unknown
+from greenroom.play.outcomes import Outcome, OutOfTime, Stalled, StepFailed, Unknown
 from greenroom.play.watch import Watch
 from greenroom_core.trace import Entry
 from greenroom_relay.pump import Pump
@@ -37,6 +39,7 @@ class Stage:
         self.world = tenant.world
         self.app = app
         self.watch = Watch(tenant, pump, app)
+        self.course = Course(scenario, self.world)
         self.names: dict[str, Any] = {**wiring, **scenario.vars}
         self.taken: set[int] = set()
         """The entries that a `wait` has taken."""
@@ -135,7 +138,18 @@ class Stage:
         while self.repeats and not self.stopped.is_set():
             await self.repeats.pop(0)()
 
+    async def _recover_from_drop(self, earlier: asyncio.Task[None] | None) -> None:
+        if earlier is not None:
+            await asyncio.wait([earlier])
+        with suppress(OutOfTime):
+            await self.watch.quiet(self.app.spec.settle, timeout=None, hold=lambda: False)
+        if not self.app.down:
+            await self._recover(self)
+
     def _on_entry(self, entry: Entry) -> None:
+        is_laid = entry.kind == "fault" and entry.data["event"] == "fired" and "laid" in entry.data
+        if is_laid and entry.data["do"] == "drop" and self.scenario.recover:
+            self._revival = self.spawn(self._recover_from_drop(self._revival))
         if entry.kind == "step" and entry.data["event"] == "halt":
             self.stop("unknown")
 

@@ -30,6 +30,8 @@ class Watch:
 
     def __init__(self, tenant: Tenant, pump: Pump, app: Presence) -> None:
         self.idle = 0.0
+        self.rested = 0.0
+        """All the time so far in which the app wanted no CPU."""
         self.activity = 0
         self._tenant = tenant
         self._pump = pump
@@ -54,6 +56,7 @@ class Watch:
             rested = elapsed - self._busy_seconds()
             self._at_rest = rested > 0
             self.idle += max(rested, 0.0)
+            self.rested += max(rested, 0.0)
             if self.is_quiet(self._app.spec.settle) and self._app.ready and not self._app.gone and self._pump.hurry():
                 self.stir()
             self._ring()
@@ -106,11 +109,17 @@ class Watch:
             await self._bell.wait()
 
     async def until(
-        self, find: Callable[[], T | None], what: str, *, timeout: float | None, hold: Callable[[], bool]
+        self,
+        find: Callable[[], T | None],
+        what: str,
+        *,
+        timeout: float | None,
+        hold: Callable[[], bool],
+        brief: bool = False,
     ) -> T:
         """Wait for `find`, which is tried whenever there is news. `what` says what did not happen, if it does not.
 
-        With a `timeout` the app has all of that time, however quiet it is.
+        With a `timeout` the app has all of that time, however quiet it is. A `brief` wait ends at the first quiet.
         """
         limit = self._limit(timeout, 0)
         deadline = time.monotonic() + limit
@@ -122,6 +131,8 @@ class Watch:
             if not hold():
                 if self.app_finished:
                     raise Stalled(f"{what}, and the app has exited.")
+                if brief and self._settled(self._app.spec.settle) and not self._timer_is_near():
+                    raise Stalled(f"{what}, as the case had already left its course.")
                 if self.patience_spent and (late or timeout is None):
                     raise Stalled(f"{what}, and the app was quiet for {format_duration(self._app.spec.patience)}.")
                 if self._app.down and self.is_quiet(self._app.spec.settle):

@@ -14,10 +14,20 @@ from greenroom.errors import InputError
 from greenroom.judge.receipt import Receipt, TraceFile, once_signed
 from greenroom.judge.results import Attribution
 from greenroom.receipts import keys
-from greenroom.receipts.lines import line_digest, to_line
+from greenroom.receipts.packing import encode_trace
 from greenroom.receipts.page import GENERATOR, render_page
 from greenroom.receipts.provenance import Checkout, about_twin
-from greenroom.receipts.reading import ENVELOPE, JSON, PAGE, TRACES, is_envelope, is_receipt, receipt_traces
+from greenroom.receipts.reading import (
+    ENVELOPE,
+    JSON,
+    PAGE,
+    SCHEDULES,
+    TRACES,
+    is_envelope,
+    is_receipt,
+    receipt_schedules,
+    receipt_traces,
+)
 from greenroom.receipts.signing import envelope, signed_by
 from greenroom.store.locks import locked
 from greenroom_core.trace import Entry
@@ -37,6 +47,7 @@ class ReceiptFolder:
         self._key = keys.signing_key(signing_key)
         self._checkout = Checkout(rehearsal, path) if rehearsal else None
         self._cleanup = ExitStack()
+        self._schedules: list[str] = []
 
     def __enter__(self) -> "ReceiptFolder":
         with self._writing(), ExitStack() as cleanup:
@@ -59,10 +70,19 @@ class ReceiptFolder:
         self._cleanup.close()
 
     def add_trace(self, run: str, entries: Sequence[Entry], cases: Sequence[Attribution]) -> TraceFile:
-        lines = (to_line(run, entry, case) for entry, case in zip(entries, cases, strict=True))
-        encoded = (orjson.dumps(line | {"digest": line_digest(line)}) + b"\n" for line in lines)
         file = f"{TRACES}/{run}.jsonl"
-        return {"file": file, "sha256": self._write(file, encoded), "entries": len(entries)}
+        return {"file": file, "sha256": self._write(file, encode_trace(run, entries, cases)), "entries": len(entries)}
+
+    def add_copy(self, trace: str, folder: Path) -> None:
+        """Add a trace that another folder has under the same name."""
+        with self._writing():
+            shutil.copyfile(folder / trace, self._draft / trace)
+
+    def add_schedule(self, file: str, content: bytes) -> None:
+        with self._writing():
+            (self._draft / SCHEDULES).mkdir(exist_ok=True)
+        self._write(file, [content])
+        self._schedules.append(file)
 
     def publish(self, receipt: Receipt) -> None:
         """Add its origin, signature and page to the receipt, and put the folder in place of any earlier receipt."""
@@ -78,14 +98,11 @@ class ReceiptFolder:
             self._write(ENVELOPE, [envelope(encoded, self._key)])
         with self._writing(), locked(self.path):
             self._refuse_others_files()
-            earlier = receipt_traces(self.path)
-            (self.path / TRACES).mkdir(exist_ok=True)
-            for file in [
-                *(run["trace"]["file"] for run in receipt["runs"]),
-                PAGE,
-                *([ENVELOPE] if self._key else []),
-                JSON,
-            ]:
+            files = [*(run["trace"]["file"] for run in receipt["runs"]), *self._schedules]
+            earlier = {*receipt_traces(self.path), *receipt_schedules(self.path)} - {self.path / file for file in files}
+            for inner in [TRACES, *([SCHEDULES] if self._schedules else [])]:
+                (self.path / inner).mkdir(exist_ok=True)
+            for file in [*files, PAGE, *([ENVELOPE] if self._key else []), JSON]:
                 (self._draft / file).replace(self.path / file)
             for left in [*earlier, *([] if self._key else [self.path / ENVELOPE])]:
                 left.unlink(missing_ok=True)

@@ -23,6 +23,10 @@ MAX_EVIDENCE = 50
 def render_page(receipt: Receipt, folder: Path) -> Iterator[str]:
     """The page, piece by piece. It reads one trace at a time from the folder."""
 
+    if "sweep" in receipt:
+        telling = {finding["run"] for finding in receipt["sweep"]["findings"]}
+        receipt = {**receipt, "runs": [run for run in receipt["runs"] if run["id"] in telling or not run["schedule"]]}
+
     def timeline(run: RunRecord) -> Iterator[Moment | Gap]:
         return with_gaps(_moments(run, folder / run["trace"]["file"]), total=run["trace"]["entries"])
 

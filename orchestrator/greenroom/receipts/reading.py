@@ -1,6 +1,9 @@
 """Reading a receipt's folder, which anyone may have changed since it was written."""
 
+import gzip
 import re
+import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +17,9 @@ PAGE = "receipt.html"
 ENVELOPE = "receipt.dsse.json"
 PAYLOAD_TYPE = "application/vnd.greenroom.receipt+json"
 TRACES = "traces"
+GZIP = ".gz"
+SCHEDULES = "schedules"
+SCHEDULE_HEAD = "# A schedule that greenroom sweep found. Replay it with greenroom run --schedule."
 MAX_BYTES = 512 * 2**20
 
 
@@ -66,13 +72,29 @@ def is_envelope(file: Path) -> bool:
 def receipt_traces(folder: Path) -> list[Path]:
     """The trace files that Greenroom wrote for a receipt here: each is named for its run, and has line digests."""
     found = []
-    for file in sorted((folder / TRACES).glob("*.jsonl")):
-        if file.is_file() and not file.is_symlink():
-            with file.open("rb") as trace:
+    for file in sorted((folder / TRACES).glob("*.jsonl*")):
+        if file.name.endswith((".jsonl", f".jsonl{GZIP}")) and file.is_file() and not file.is_symlink():
+            first = b""
+            opened = gzip.open(file) if file.suffix == GZIP else file.open("rb")  # noqa: SIM115
+            with opened as trace, suppress(gzip.BadGzipFile, EOFError, zlib.error):
                 first = trace.readline(MAX_BYTES)
             run = re.match(rb'\{"run": ?"([\w-]+)"', first)
-            if run and run[1].decode() == file.stem and re.search(rb'"digest": ?"\w+"\}\s*$', first[-64:]):
+            if run and run[1].decode() == run_of(file) and re.search(rb'"digest": ?"\w+"\}\s*$', first[-64:]):
                 found.append(file)
+    return found
+
+
+def run_of(trace: Path) -> str:
+    return trace.name.removesuffix(GZIP).removesuffix(".jsonl")
+
+
+def receipt_schedules(folder: Path) -> list[Path]:
+    """The schedule files that a sweep wrote for a receipt here."""
+    found = []
+    for file in [] if (folder / SCHEDULES).is_symlink() else sorted((folder / SCHEDULES).glob("*.yaml")):
+        if re.fullmatch(r"[0-9a-f]{8}", file.stem) and file.is_file() and not file.is_symlink():
+            with file.open("rb") as schedule:
+                found += [file] if schedule.read(len(SCHEDULE_HEAD)) == SCHEDULE_HEAD.encode() else []
     return found
 
 

@@ -10,6 +10,7 @@ import orjson
 
 from greenroom.receipts.changes import Change
 from greenroom.receipts.lines import line_digest, to_entry
+from greenroom.receipts.packing import open_trace
 from greenroom_core.trace import Entry
 
 Sealed = tuple[int, int]
@@ -34,7 +35,7 @@ def read_trace(file: Path, *, run: str, entries: int | None) -> ReadTrace:
     trace = ReadTrace()
     sealed: list[Sealed] = []
     faults: dict[int, str] = {}
-    with file.open("rb") as lines:
+    with open_trace(file) as lines:
         for number, encoded in enumerate(lines, start=1):
             try:
                 line, entry, matches = _decode(encoded)

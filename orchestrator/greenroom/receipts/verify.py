@@ -24,9 +24,12 @@ from greenroom.judge.results import Judgement, Verdict
 from greenroom.receipts.changes import Change, differences
 from greenroom.receipts.keys import trusted_keys
 from greenroom.receipts.lines import to_line
-from greenroom.receipts.reading import file_inside, find_receipt, read_receipt, receipt_traces, require_size
+from greenroom.receipts.packing import with_seed
+from greenroom.receipts.reading import file_inside, find_receipt, read_receipt, receipt_traces, require_size, run_of
 from greenroom.receipts.signing import Signature, check_signature
 from greenroom.receipts.trace_file import ReadTrace, read_trace, stated_case
+from greenroom.sweep.audit import audit
+from greenroom.sweep.tried import Tried, tried
 
 _RUN_FIELDS = ("scenario", "schedule", "verdict", "seed_sha256", "took", "watched")
 _CHECK_FIELDS = ("verdict", "failure", "basis", "evidence", "definition")
@@ -62,6 +65,7 @@ class _Verifier:
         """Another release may word a reason, a warning or a limit differently, or tie more entries to a key."""
         self._changes: list[Change] = []
         self._notes: list[str] = []
+        self._tried: list[Tried] = []
 
     def verify(self, signature: Signature) -> Verification:
         stated: list[dict[str, Any]] = self._receipt["runs"]
@@ -92,10 +96,14 @@ class _Verifier:
             yield from _compare_trials(receipt.get("trials", []), pass_rates(runs), wording)
         for workflow in {repr(run.workflow): run.workflow for run in runs}.values():
             yield from differences(receipt, {"workflow": workflow}, ["workflow"])
+        of_sweep: list[str] = []
+        if ("sweep" in receipt or self._tried) and len(runs) == len(receipt["runs"]):
+            changes, of_sweep = audit(receipt.get("sweep"), self._tried, self._folder, wording=wording)
+            yield from changes
         if type(receipt.get("scenarios")) is not int:
             yield Change("scenarios is not a number.", field="scenarios")
         elif wording:
-            given = limits(runs, receipt["scenarios"])
+            given = [*of_sweep, *limits(runs, receipt["scenarios"])]
             given = once_signed(given) if receipt.get("signature") else given
             yield from differences(receipt, {"limits": given}, ["limits"])
 
@@ -109,9 +117,9 @@ class _Verifier:
             for id, times in Counter(ids).items()
             if times > 1
         ] + [
-            Change(f"Run {file.stem} was removed: its trace is here, and the receipt does not list it.", run=file.stem)
-            for file in receipt_traces(self._folder)
-            if file.stem not in listed
+            Change(f"Run {id} was removed: its trace is here, and the receipt does not list it.", run=id)
+            for id in map(run_of, receipt_traces(self._folder))
+            if id not in listed
         ]
         yield from named or [
             Change(
@@ -145,8 +153,11 @@ class _Verifier:
         if not trace.whole:
             return None
         try:
+            trace.entries[0] = with_seed(trace.entries[0], self._folder)
             judgement = judge(trace.entries)
             found = judged_run(run["id"], trace.entries, judgement, run["trace"])
+            if len(trace.entries) > 1 and "sweep" in trace.entries[1].data:
+                self._tried.append(tried(run["id"], trace.entries, judgement))
         except Exception as error:  # an edited entry may hold anything
             changed(Change(f"the trace cannot be judged: {type(error).__name__}: {error}."))
             return None

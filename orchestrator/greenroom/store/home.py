@@ -10,7 +10,7 @@ from greenroom.errors import InputError
 from greenroom.store.locks import locked
 
 SECRET_BYTES = 32
-_OWN_FILES = "/.gitignore\n/secret\n/greenroom.db*\n/receipts/\n/services/\n"
+_OWN_FILES = "/.gitignore\n/secret\n/greenroom.db*\n/receipts/\n/services/\n/sweeps/\n"
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,10 @@ class Home:
     @property
     def receipts(self) -> Path:
         return self.path / "receipts"
+
+    @property
+    def sweeps(self) -> Path:
+        return self.path / "sweeps"
 
     def has_store(self) -> bool:
         try:

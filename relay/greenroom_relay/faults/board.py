@@ -1,6 +1,7 @@
 """The faults that are armed in one world, and which of them a call, a webhook, a mail or a checkpoint sets off."""
 
 import hashlib
+import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cache
@@ -11,7 +12,7 @@ from greenroom_core.effects import members
 from greenroom_core.trace import Entry
 from greenroom_core.wire import Call, Request
 from greenroom_core.world import World
-from greenroom_relay.faults.spec import FaultSpec, OnCall, OnCheckpoint, OnEffect, OnSmtp, OnWebhook, Trigger
+from greenroom_relay.faults.spec import FaultSpec, OnCall, OnCheckpoint, OnEffect, OnSmtp, OnWebhook, Trigger, mentions
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,14 @@ class _Armed:
     matches: int = 0
     fired: int = 0
     hit: set[str] = field(default_factory=set)
+    since: float | None = None
+    """The real time at which it first fired."""
+    notes: dict[str, object] = field(default_factory=dict)
 
-    def wants(self, matches: Callable[[Trigger], bool], identity: str) -> bool:
-        times = self.spec.times
+    def wants(self, matches: Callable[[Trigger], bool], identity: str, sent: object) -> bool:
+        times, lasts, target = self.spec.times, self.spec.lasts, self.spec.target
+        if lasts is not None and self.since is not None and time.time() - self.since > lasts:
+            return False
         if isinstance(times, int) and self.fired >= times:
             return False
         # A repeat counts even where it would make no effect, because the twin would replay its answer.
@@ -39,7 +45,7 @@ class _Armed:
             return True
         if times == "retries" and self.fired:
             return False
-        matched = matches(self.trigger)
+        matched = matches(self.trigger) and (target is None or mentions(sent, target))
         self.matches += matched
         return matched and self.matches >= self.spec.nth
 
@@ -60,11 +66,12 @@ class FaultBoard:
     def any_unfired(self) -> bool:
         return any(not armed.fired for armed in self._armed)
 
-    def arm(self, spec: FaultSpec, *, cause: int | None = None) -> None:
-        armed = _Armed(len(self._armed) + 1, spec, spec.trigger)
+    def arm(self, spec: FaultSpec, *, cause: int | None = None, laid: int | None = None) -> None:
+        """`laid` is the fault's place in the run's schedule, if it comes from there."""
+        armed = _Armed(len(self._armed) + 1, spec, spec.trigger, notes={} if laid is None else {"laid": laid})
         self._armed.append(armed)
         rest = {"spec": spec.model_dump(include=set(FaultSpec.model_fields))} if self._lasting else {}
-        self._world.record("fault", fault_data("armed", armed.number, spec) | rest, cause=cause)
+        self._world.record("fault", fault_data("armed", armed.number, spec) | armed.notes | rest, cause=cause)
 
     def recall(self, entry: Entry) -> None:
         """Count a `fault` entry that a lasting board recorded."""
@@ -77,6 +84,7 @@ class FaultBoard:
             armed.matches = data["matches"]
             if data["event"] == "fired":
                 armed.fired += 1
+                armed.since = armed.since or entry.wall
                 armed.hit.add(data["identity"])
 
     def on_call(self, request: Request, call: Call, effects: Callable[[], Collection[str]]) -> Fired | None:
@@ -90,7 +98,9 @@ class FaultBoard:
                 return any(name in effects() for name in members(trigger.name))
             return isinstance(trigger, OnCall) and trigger.matches(service, request.method, call.path)
 
-        return self._fire(matches, service, f"{request.method} {call.path}", [call.params, call.idempotency_key])
+        dooming = any(armed.spec.do == "fail_later" for armed in self._armed)
+        but = ("fail_later",) if dooming and "refund.issued" not in effects() else ()
+        return self._fire(matches, service, f"{request.method} {call.path}", [call.params, call.idempotency_key], but)
 
     def on_webhook(self, service: str, type: str, id: str, *, signed: bool) -> Fired | None:
         def matches(trigger: Trigger) -> bool:
@@ -120,7 +130,8 @@ class FaultBoard:
             return None
         identity = hashlib.sha256(orjson.dumps([service, label, sent], option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
         counts = [armed.matches for armed in self._armed]
-        wanting = [armed for armed in self._armed if armed.spec.do not in but and armed.wants(matches, identity)]
+        fitting = (armed for armed in self._armed if armed.spec.do not in but)
+        wanting = [armed for armed in fitting if armed.wants(matches, identity, sent)]
         for armed, count in zip(self._armed, counts, strict=True):
             if self._lasting and armed.matches > count and armed not in wanting[:1]:
                 data = fault_data("matched", armed.number, armed.spec) | {"call": label, "matches": armed.matches}
@@ -129,8 +140,9 @@ class FaultBoard:
             return None
         armed = wanting[0]
         armed.fired += 1
+        armed.since = armed.since or time.time()
         armed.hit.add(identity)
-        data = fault_data("fired", armed.number, armed.spec) | {"call": label}
+        data = fault_data("fired", armed.number, armed.spec) | {"call": label} | armed.notes
         data |= {"matches": armed.matches, "identity": identity} if self._lasting else {}
         return Fired(armed.number, armed.spec, self._world.record("fault", data, service=service).seq)
 

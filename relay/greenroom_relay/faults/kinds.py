@@ -17,6 +17,8 @@ class Behaviour:
     killed: bool = False
     error: Literal["auth_error", "rate_limit", "server_error", "refuse"] | None = None
     answered: bool = False
+    doomed: bool = False
+    """Whether the refund that the call makes stays pending, and then fails."""
 
 
 BEHAVIOURS: dict[str, Behaviour] = {
@@ -32,4 +34,5 @@ BEHAVIOURS: dict[str, Behaviour] = {
     "error_after": Behaviour(commits=True, error="server_error"),
     "timeout_after": Behaviour(commits=True, held=True),
     "kill_after": Behaviour(commits=True, killed=True),
+    "fail_later": Behaviour(commits=True, answered=True, doomed=True),
 }

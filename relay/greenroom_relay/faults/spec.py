@@ -28,7 +28,9 @@ Do = Literal[
     "error_after",
     "timeout_after",
     "kill_after",
+    "fail_later",
     "duplicate",
+    "duplicate_at_once",
     "drop",
     "delay",
     "reorder",
@@ -36,7 +38,7 @@ Do = Literal[
     "defer",
     "reject",
 ]
-_HOLDING = ("slow", "timeout_before", "timeout_after", "delay", "reorder", "bad_signature")
+_HOLDING = ("slow", "timeout_before", "timeout_after", "fail_later", "delay", "reorder", "bad_signature")
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ Trigger = OnCall | OnEffect | OnWebhook | OnSmtp | OnCheckpoint
 FITTING: dict[type[Trigger], tuple[str, ...]] = {
     OnCall: tuple(BEHAVIOURS),
     OnEffect: tuple(BEHAVIOURS),
-    OnWebhook: ("duplicate", "drop", "delay", "reorder", "bad_signature"),
+    OnWebhook: ("duplicate", "duplicate_at_once", "drop", "delay", "reorder", "bad_signature"),
     OnSmtp: ("defer", "reject", "lose_reply", "kill_after"),
     OnCheckpoint: ("kill_before", "kill_after"),
 }
@@ -137,6 +139,9 @@ class FaultSpec(Model):
     times: Whole | Literal["retries", "always"] = 1
     code: str | None = None
     hold: Duration = 2.0
+    target: str | None = None
+    lasts: Duration | None = None
+    behind: Whole = 1
 
     @property
     def trigger(self) -> Trigger:
@@ -148,7 +153,7 @@ class FaultSpec(Model):
         parse_when(when)
         return when
 
-    @field_validator("nth", "times")
+    @field_validator("nth", "times", "behind")
     @classmethod
     def _from_one(cls, count: int | str) -> int | str:
         if isinstance(count, int) and count < 1:
@@ -167,4 +172,17 @@ class FaultSpec(Model):
             raise ValueError(f"'hold' goes with {', '.join(_HOLDING)} only")
         if self.hold > LONGEST_HOLD:
             raise ValueError(f"'hold' is at most {LONGEST_HOLD:.0f}s")
+        if "behind" in self.model_fields_set and self.do != "reorder":
+            raise ValueError("'behind' goes with 'do: reorder' only")
+        if self.lasts is not None and self.times == 1:
+            raise ValueError("'lasts' ends a fault that hits more than once. Add 'times: retries' or 'times: always'")
+        if self.target is not None and isinstance(self.trigger, OnWebhook):
+            raise ValueError("'target' goes with calls, mail and checkpoints only")
         return self
+
+
+def mentions(sent: object, target: str) -> bool:
+    """Whether one of the values in a call's parameters is `target`."""
+    if isinstance(sent, dict | list | tuple):
+        return any(mentions(value, target) for value in (sent.values() if isinstance(sent, dict) else sent))
+    return isinstance(sent, str | int) and str(sent) == target

@@ -14,6 +14,10 @@ async def duplicate(courier: Courier, fired: Fired) -> None:
     await courier.send_copy(fault="duplicate")
 
 
+async def duplicate_at_once(courier: Courier, fired: Fired) -> None:
+    await asyncio.gather(courier.deliver(fault="duplicate_at_once"), courier.send_copy(fault="duplicate_at_once"))
+
+
 async def drop(courier: Courier, fired: Fired) -> None:
     """The app never gets it, and the vendor does not try again."""
     courier.discard(fault="drop")
@@ -27,9 +31,13 @@ async def delay(courier: Courier, fired: Fired) -> None:
 
 
 async def reorder(courier: Courier, fired: Fired) -> None:
-    """It comes once the app has dealt with a later one, or else after `hold`. The scenario goes on meanwhile."""
+    """It comes once the app has dealt with `behind` later ones, or else after `hold`. The scenario goes on."""
+
+    def overtaken() -> bool:
+        return courier.overtaken >= fired.spec.behind
+
     with courier.hold():
-        if not await courier.await_quiet(fired.spec.hold, when=lambda: courier.overtaken) and courier.overtaken:
+        if not await courier.await_quiet(fired.spec.hold, when=overtaken) and courier.overtaken:
             await courier.await_quiet(fired.spec.hold)
     await courier.deliver(fault="reorder")
 
@@ -53,5 +61,5 @@ async def bad_signature(courier: Courier, fired: Fired) -> None:
 
 
 WEBHOOK_FAULTS: dict[str, Callable[[Courier, Fired], Awaitable[None]]] = {
-    fault.__name__: fault for fault in (duplicate, drop, delay, reorder, bad_signature)
+    fault.__name__: fault for fault in (duplicate, duplicate_at_once, drop, delay, reorder, bad_signature)
 }

@@ -125,6 +125,9 @@ class SlackTwin(SocketTwin):
             return _anonymous_test(request)
         return api_trouble(trouble, had_token=had_token)
 
+    def refusal_code(self, method: str, path: str) -> str | None:
+        return "action_prohibited" if path.startswith(handouts.PREFIXES) else "restricted_action"
+
     def sign(self, webhook: Webhook, site: Site, wall: float) -> Signed:
         return webhooks.sign(webhook, site, wall)
 

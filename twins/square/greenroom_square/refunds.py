@@ -85,7 +85,10 @@ def create_refund(tx: Transaction, params: NewRefund, id: str | None = None) -> 
     refund_ids = [*payment.get("refund_ids", ()), refund["id"]]
     revise(tx, payment, refund_ids=refund_ids, refunded_money=money(tx, _refunded(payment) + amount))
     due = {"refund": refund["id"], "gift_card": card["id"] if card else None, "details": card_details}
-    tx.set_timer(f"refund/{refund['id']}", tx.now + tx.lag.get("refund", PENDING_SECONDS), SETTLE, due)
+    pending = tx.lag.get("refund", PENDING_SECONDS)
+    if tx.fails_after is not None:
+        pending, due["fails"] = tx.fails_after, True
+    tx.set_timer(f"refund/{refund['id']}", tx.now + pending, SETTLE, due)
     return refund
 
 
@@ -103,6 +106,8 @@ def settle(tx: Transaction, due: Record) -> None:
 
 def _deliver(tx: Transaction, payment: Record, due: Record) -> str:
     """How a refund ends: as the card's test value says, or FAILED if its gift card can no longer take it."""
+    if due.get("fails"):
+        return "FAILED"
     if not due["gift_card"]:
         return sandbox.behaviour(payment.get("card_details", {}).get("card", {})).refund
     card = require(tx, GIFT_CARDS, due["gift_card"])

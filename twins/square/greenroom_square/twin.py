@@ -141,6 +141,11 @@ class SquareTwin(ApiTwin):
 
         return SquareObserver()
 
+    def refusal_code(self, method: str, path: str) -> str | None:
+        if path == "/v2/refunds" and method == "POST":
+            return "PAYMENT_NOT_REFUNDABLE"
+        return "FORBIDDEN"
+
     def sign(self, webhook: Webhook, site: Site, wall: float) -> Signed:
         return webhooks.sign(webhook, self.signing_secret(site), site.webhook_url or "")
 

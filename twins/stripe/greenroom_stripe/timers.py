@@ -14,6 +14,7 @@ Action = (
     Billing
     | Literal[
         "settle_refund",
+        "fail_refund",
         "release_hold",
         "decide_dispute",
         "expire_coupon",

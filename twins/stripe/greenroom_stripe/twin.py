@@ -73,6 +73,11 @@ class StripeTwin(ApiTwin):
     def trouble(self, request: Request, trouble: Trouble) -> Response:
         return troubles.answer(request, trouble)
 
+    def refusal_code(self, method: str, path: str) -> str | None:
+        if path.endswith("/refunds") and method == "POST":
+            return "charge_disputed"
+        return None if method == "GET" else "parameter_invalid_empty"
+
     def sign(self, webhook: Webhook, site: Site, wall: float) -> Signed:
         return webhooks.sign(webhook, self.signing_secret(site), wall)
 

@@ -80,6 +80,9 @@ class ZendeskTwin(ApiTwin):
     def trouble(self, request: Request, trouble: Trouble) -> Response:
         return dispatch.trouble(request, trouble)
 
+    def refusal_code(self, method: str, path: str) -> str | None:
+        return "Forbidden" if method == "GET" else "RecordInvalid"
+
     def sign(self, webhook: Webhook, site: Site, wall: float) -> Signed:
         return webhooks.sign(webhook, site, wall)
 

@@ -10,17 +10,30 @@ from greenroom.play.file.plan import App, Rehearsal, Workflow
 from greenroom.play.file.production import Production, read_production
 from greenroom.play.file.proxy_rules import proxy_problems
 from greenroom.play.file.scenario import ScenarioReader
+from greenroom.play.file.schedule import read_settings
 from greenroom.play.file.source import rehearsal_file
 from greenroom.play.file.step_rules import path_mistake
 from greenroom.play.file.stubs import read_stubs
 from greenroom.play.file.validation import validate
 from greenroom.play.file.values import Node, as_text, describe, is_scalar
+from greenroom.play.file.vendor_routes import VendorRoutes
 from greenroom.twins import installed_twins
 from greenroom_core.twin import ApiTwin
 
 FORMAT = 1
-KEYS = ("format", "workflow", "seed", "app", "vars", "stubs", "checks", "scenarios", "production")
-UNBUILT_KEYS = ("escalation",)
+KEYS = (
+    "format",
+    "workflow",
+    "seed",
+    "app",
+    "vars",
+    "stubs",
+    "checks",
+    "escalation",
+    "sweep",
+    "scenarios",
+    "production",
+)
 
 
 def load_rehearsal(path: Path) -> Rehearsal:
@@ -29,7 +42,7 @@ def load_rehearsal(path: Path) -> Rehearsal:
         path = rehearsal_file(path)
         root = read_document(path, mistakes)
         _require_rehearsal(root)
-        mistakes.keys(root.without(*(key for key in root.value if key.startswith("x-"))), KEYS, UNBUILT_KEYS)
+        mistakes.keys(root.without(*(key for key in root.value if key.startswith("x-"))), KEYS)
         workflow = _workflow(root["workflow"], path, mistakes)
         app = _app(root["app"], mistakes)
         if "production" in root:
@@ -40,8 +53,10 @@ def load_rehearsal(path: Path) -> Rehearsal:
             )
         scenarios = ScenarioReader(root, path.parent, app, installed_twins(), mistakes).read_all(root["scenarios"])
         stubs = read_stubs(root["stubs"], installed_twins(), scenarios[0].seed if scenarios else None, mistakes)
+        names = (scenario.name for scenario in scenarios)
+        sweep = read_settings(root["sweep"], names, VendorRoutes(installed_twins()), mistakes)
     assert workflow is not None and app is not None
-    return Rehearsal(path, workflow, app, scenarios, stubs=stubs)
+    return Rehearsal(path, workflow, app, scenarios, stubs=stubs, sweep=sweep)
 
 
 def load_production(path: Path) -> tuple[Workflow, Production]:
@@ -51,7 +66,7 @@ def load_production(path: Path) -> tuple[Workflow, Production]:
         root = read_document(path, mistakes)
         if isinstance(root.value, Mapping):
             _require_rehearsal(root)
-            mistakes.keys(root.without(*(key for key in root.value if key.startswith("x-"))), KEYS, UNBUILT_KEYS)
+            mistakes.keys(root.without(*(key for key in root.value if key.startswith("x-"))), KEYS)
         if not isinstance(root.value, Mapping) or "production" not in root:
             example = "production: {stripe: {}, slack: {channels: [approvals]}}"
             raise Unreadable(root.place, f"the file has no 'production'. Say what to observe, as in '{example}'.")

@@ -1,11 +1,12 @@
 """A rehearsal file, read and found valid."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import field_validator
+from pydantic import StrictBool, field_validator
 
 from greenroom.play.file.app_parts import AppHost, Command, NamedProcess, ReadyCheckpoint, Trials
 from greenroom_core.values import Duration, Model
@@ -55,6 +56,46 @@ class App(Model):
         return service in self.webhooks or (service == "slack" and "socket" in readiness)
 
 
+class StepMove(Model):
+    """What a schedule does to one of the scenario's steps."""
+
+    when: str
+    do: Literal["withhold", "reject", "stranger", "twice", "twice_at_once", "early", "kill_before"]
+
+    @field_validator("when")
+    @classmethod
+    def _a_step(cls, when: str) -> str:
+        if not re.fullmatch(r"step [0-9]+(\.[0-9]+)?", when):
+            raise ValueError("write 'step' and the step's number, as in 'step 4'")
+        return when
+
+    @property
+    def step(self) -> str:
+        return self.when.removeprefix("step ")
+
+
+Move = FaultSpec | StepMove
+
+
+class Skip(Model):
+    """What a sweep leaves untried. A field that is left out matches anything."""
+
+    scenario: str | None = None
+    when: str | None = None
+    do: str | list[str] = []
+    times: Literal["once", "retries"] | None = None
+    reason: str | None = None
+
+    @property
+    def faults(self) -> list[str]:
+        return [self.do] if isinstance(self.do, str) else self.do
+
+
+class SweepSettings(Model):
+    skip: list[Skip] = []
+    share: StrictBool = True
+
+
 @dataclass(frozen=True)
 class PlannedStep:
     """`number` is `3`, `3.1` inside a `together`, or `recover.1`. `fields` are in long form and still hold `${...}`."""
@@ -86,6 +127,11 @@ class Scenario:
     trials: Trials | None = None
     trial: int | None = None
     """Which of its trials this play of it is, from 1."""
+    schedule: tuple[Move, ...] = ()
+    escalation: tuple[Any, ...] = ()
+    """The effects by which the app tells a person, as `never` would list them."""
+    sweep: Mapping[str, Any] | None = None
+    """What the run is to the sweep that plays it."""
 
 
 @dataclass(frozen=True)
@@ -97,3 +143,4 @@ class Rehearsal:
     app: App
     scenarios: tuple[Scenario, ...]
     stubs: tuple[Stub, ...] = ()
+    sweep: SweepSettings = field(default_factory=SweepSettings)

@@ -5,25 +5,26 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from greenroom.judge.definitions import references
+from greenroom.judge.definitions import parse_check, references
 from greenroom.play.file.app_parts import read_trials
 from greenroom.play.file.mistakes import Mistakes
 from greenroom.play.file.plan import App, Scenario
 from greenroom.play.file.planning import Planner, read_faults
 from greenroom.play.file.resolve import fill_check, fill_env, with_text_fields
+from greenroom.play.file.schedule import extended, read_moves
 from greenroom.play.file.scope import Scope
 from greenroom.play.file.seed_building import SeedBuilder
 from greenroom.play.file.seed_reading import Seed, SeedReader
 from greenroom.play.file.seeded import Seeded
 from greenroom.play.file.step_shapes import read_steps
 from greenroom.play.file.templates import Filler, Names, names_in
-from greenroom.play.file.values import Later, Node, Place, as_text, describe, is_scalar, leaves, unplaced
+from greenroom.play.file.values import Later, Map, Node, Place, as_text, describe, is_scalar, leaves, unplaced
 from greenroom.play.file.variables import fill_vars, read_vars
 from greenroom.play.file.vendor_routes import VendorRoutes
 from greenroom.play.wiring import wiring_names
 from greenroom_core.twin import Twin
 
-KEYS = ("name", "key", "refs", "vars", "seed", "faults", "steps", "recover", "checks", "trials")
+KEYS = ("name", "key", "refs", "vars", "seed", "faults", "steps", "recover", "checks", "trials", "extends", "schedule")
 UNBUILT_KEYS = ("applies",)
 
 
@@ -49,6 +50,8 @@ class ScenarioReader:
         self._vars = read_vars(root["vars"], wiring_names(), mistakes)
         self._env = _Shared(root["app"]["env"])
         self._checks = [_Shared(node) for node in mistakes.items(root["checks"], "'checks'")]
+        self._escalation = _Shared(root["escalation"])
+        self._written: dict[str, Node] = {}
         self._seed_reader = SeedReader(twins, mistakes)
         self._seed_builder = SeedBuilder(twins, mistakes)
         self._seed = self._read_seed(root["seed"], self._vars)
@@ -61,7 +64,7 @@ class ScenarioReader:
         if not nodes:
             self._seed_builder.build(self._seed)
         scenarios = tuple(scenario for node in nodes if (scenario := self._scenario(node)) is not None)
-        for shared in (self._env, *self._checks):
+        for shared in (self._env, self._escalation, *self._checks):
             for (place, message), where in shared.found.items():
                 # A mistake that every scenario meets is the check's own.
                 is_own = len(where) == self._read and not message.startswith("no step")
@@ -77,6 +80,7 @@ class ScenarioReader:
         self._read += 1
         mistakes.keys(node, KEYS, UNBUILT_KEYS)
         name = self._name(node)
+        node = self._written[name] = extended(node, self._written, mistakes)
         written = {**self._vars, **read_vars(node["vars"], wiring_names(), mistakes)}
         known = fill_vars(written, node["key"], wiring_names(), mistakes)
         names = Names(known.known, dict.fromkeys(wiring_names(), ()), known.barred)
@@ -89,6 +93,7 @@ class ScenarioReader:
         if self._app is not None:
             for trail, message in fill_env(self._app.env, names)[1]:
                 self._env.found.setdefault((self._env.node.at(trail).place, message), []).append(label)
+        planned = planner.plan(steps)
         return Scenario(
             name=name,
             line=node.place.line,
@@ -97,10 +102,12 @@ class ScenarioReader:
             vars={name: value for name, value in names.known.items() if name != "key"},
             seed=seed or {},
             faults=read_faults(scope, node["faults"]),
-            steps=planner.plan(steps),
+            steps=planned,
             recover=planner.plan(recover, recovery=True),
             checks=self._read_checks(scope, node["checks"], label),
             trials=read_trials(node, mistakes),
+            schedule=read_moves(node["schedule"], planned, self._routes, mistakes),
+            escalation=self._read_escalation(scope, label),
         )
 
     def _name(self, node: Node) -> str:
@@ -126,6 +133,21 @@ class ScenarioReader:
         if seed is not None and id(seed) not in self._indexes:
             self._indexes[id(seed)] = Seeded(seed, self._twins)
         return self._indexes.get(id(seed))
+
+    def _read_escalation(self, scope: Scope, label: str) -> tuple[Any, ...]:
+        node = self._escalation.node
+        if node.value is None:
+            return ()
+        check = Map()
+        check.update(name="escalation", never=node.value if isinstance(node.value, list) else [node.value])
+        filled, problems = fill_check(check, Names(scope.names.known))
+        problems += [(each.path, mistake) for each in references(filled) if (mistake := scope.mistake_in(each))]
+        if not problems and any(pattern.asks_key for pattern in parse_check(filled).patterns()):
+            problems.append(((), "an escalation counts whichever case it is of. Remove 'key'"))
+        for trail, message in dict.fromkeys(problems):
+            place = Node(check, node.place).at(trail).place
+            self._escalation.found.setdefault((place, message.replace("`never`", "`escalation`")), []).append(label)
+        return () if problems else tuple(filled["never"])
 
     def _read_checks(self, scope: Scope, listed: Node, label: str) -> tuple[Mapping[str, Any], ...]:
         own = self._mistakes.items(listed, "'checks'")

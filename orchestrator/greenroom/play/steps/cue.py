@@ -51,6 +51,11 @@ class Cue:
     async def until(self, find: Callable[[], T | None], what: str) -> T:
         return await self.stage.watch.until(find, what, timeout=self.step.timeout, hold=self._held)
 
+    async def expect(self, find: Callable[[], T | None], what: str) -> T:
+        """Wait for something that the app does only while its case keeps to the scenario's course."""
+        brief = self.step.key in self.stage.course.lost and not self.recovering
+        return await self.stage.watch.until(find, what, timeout=self.step.timeout, hold=self._held, brief=brief)
+
     async def repeat_after_restart(self, repeat: Callable[["Cue"], Awaitable[T]]) -> T | None:
         """Repeat a stimulus that a kill cut. If the app stays down for now, that happens after its next start."""
         await self.stage.revived()
@@ -64,7 +69,8 @@ class Cue:
                 if self.excuses(failure):
                     return
                 self.stage.fail(self.planned.number, self.planned.do, failure)
-                self.stage.stop(failure.outcome)
+                if self.stage.course.outcome(failure, self.step.key) != "stalled":
+                    self.stage.stop(failure.outcome)
 
         self.stage.repeats.append(later)
         return None

@@ -1,6 +1,7 @@
 """Steps in which a person acts in a service: a customer writes to support, a colleague does something in Slack."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from greenroom.play.file.steps import Click, Command, Deciding, Reply, Say, Step, Submit, Ticket
@@ -13,7 +14,7 @@ from greenroom_core.transaction import Transaction
 from greenroom_core.twin import Acted
 
 
-class _Act:
+class Act:
     """The step's action, in the twin that has one of that name."""
 
     def __init__(self, cue: Cue, fields: Mapping[str, Any]) -> None:
@@ -25,9 +26,28 @@ class _Act:
     async def possible(self) -> None:
         """Wait until what the person acts on is there."""
         try:
-            await self._cue.until(self._attempt, "It never came")
+            await self._cue.expect(self._attempt, "It never came")
         except StepFailed as failure:
             raise type(failure)(f"{self._missing} {failure}".strip()) from failure
+
+    def foresee(self) -> Acted | None:
+        """What would come of acting now."""
+        attempt = self._attempt()
+        return None if attempt is None else attempt[1]
+
+    def is_possible(self) -> bool:
+        try:
+            return self._attempt() is not None
+        except Unknown:
+            return False
+
+    def introduce(self, name: str) -> None:
+        """Add a user whom neither the app nor the file knows."""
+        tx, users = self._cue.stage.world.begin(self._twin.service, "person"), self._twin.collections["users"]
+        with suppress(Invalid):  # an earlier step did
+            users.create(tx, users.model(name=name))
+            with self._cue.stage.tenant.working():
+                self._cue.stage.world.commit(tx, "step", {"event": "introduce", "user": name})
 
     def perform(self) -> Acted | None:
         """Act, unless what the person acts on has gone again."""
@@ -57,7 +77,7 @@ class _Act:
 
 async def write(cue: Cue, step: Ticket | Reply | Say) -> Played:
     """A person writes, and waits for no answer."""
-    act = _Act(cue, _own_fields(step))
+    act = Act(cue, own_fields(step))
     while (acted := act.perform()) is None:
         await act.possible()
     return Played(acted.saved)
@@ -65,11 +85,11 @@ async def write(cue: Cue, step: Ticket | Reply | Say) -> Played:
 
 async def interact(cue: Cue, step: Click | Submit | Command) -> Played:
     """A person clicks, submits or types a command, and waits for the app's answer."""
-    fields = _own_fields(step)
+    fields = own_fields(step)
     if isinstance(step, Command):
         name, _, rest = step.command.strip().partition(" ")
         fields |= {"command": name, "text": " ".join(filter(None, [rest.strip(), step.text]))}
-    act, acted = _Act(cue, fields), None
+    act, acted = Act(cue, fields), None
     while acted is None:
         # The quiet comes after the button: an app that posts its card and carries straight on must show it first.
         await act.possible()
@@ -77,24 +97,29 @@ async def interact(cue: Cue, step: Click | Submit | Command) -> Played:
         acted = act.perform()
     if isinstance(step, Deciding):
         cue.record_decision(step, acted.person, acted.target)
-    if await _was_cut(cue, acted):
-        again = fields | ({"target": acted.target} if isinstance(step, Click) else {})
-        await cue.repeat_after_restart(lambda later: _try_again(later, again))
+    await see_through(cue, step, acted, fields)
     return Played(acted.saved)
 
 
-def _own_fields(step: Step) -> dict[str, Any]:
+async def see_through(cue: Cue, step: Step, acted: Acted, fields: Mapping[str, Any]) -> None:
+    """Wait for the app's answer. If a kill cuts it, the person tries once more."""
+    if await was_cut(cue, acted):
+        again = dict(fields) | ({"target": acted.target} if isinstance(step, Click) else {})
+        await cue.repeat_after_restart(lambda later: _try_again(later, again))
+
+
+def own_fields(step: Step) -> dict[str, Any]:
     """What the twin is told of a step: nothing of how it is played, nor of the decision in it."""
     return step.model_dump(by_alias=True, exclude=Deciding.model_fields.keys() - {"user"})
 
 
 async def _try_again(cue: Cue, fields: Mapping[str, Any]) -> None:
     await cue.settle()  # the app may yet finish what it began, and take the button away
-    if (acted := _Act(cue, fields).perform()) is not None:
-        await _was_cut(cue, acted)
+    if (acted := Act(cue, fields).perform()) is not None:
+        await was_cut(cue, acted)
 
 
-async def _was_cut(cue: Cue, acted: Acted) -> bool:
+async def was_cut(cue: Cue, acted: Acted) -> bool:
     """Wait for the app's answer, and say whether a kill kept it from giving one."""
     app, entries = cue.stage.app, cue.stage.world.entries
     kills, was_down, start = app.kills, not app.ready, len(entries)

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from greenroom.play.file import Unresolved, resolve_step
@@ -10,8 +11,10 @@ from greenroom.play.file.plan import PlannedStep
 from greenroom.play.file.steps import Together
 from greenroom.play.outcomes import OutOfTime, Stalled, StepFailed, Unknown
 from greenroom.play.stage import Stage
-from greenroom.play.steps import execute, mail, people, process, requests, wait, world
+from greenroom.play.steps import decisions, early, execute, mail, people, process, requests, wait, world
 from greenroom.play.steps.cue import NOTHING, Cue, Played
+
+_Player = Callable[[Cue, Any], Awaitable[Played | None]]
 
 _LOGIN = re.compile("authorization|cookie|token|secret|password|api-?key", re.IGNORECASE)
 _SETTLE_THEMSELVES = ("click", "command", "submit", "http", "exec", "mark", "advance", "together")
@@ -22,9 +25,34 @@ async def play_steps(stage: Stage, steps: Sequence[PlannedStep], *, recovering: 
     for planned in steps:
         if not recovering:
             await stage.revived()
-        if failure := await _play(stage, planned, parent=None, recovering=recovering):
+            await _make_moves(stage, steps, planned)
+        if planned.number in stage.course.ahead:
+            await asyncio.wait([stage.course.ahead.pop(planned.number)])
+        elif failure := await _play(stage, planned, parent=None, recovering=recovering):
             stage.stop(failure.outcome)
             return
+
+
+async def _make_moves(stage: Stage, steps: Sequence[PlannedStep], planned: PlannedStep) -> None:
+    """Do what the schedule asks for before this step."""
+    if not stage.scenario.schedule:
+        return
+
+    async def play_ahead(step: PlannedStep) -> None:
+        if failure := await _play(stage, step, parent=None, recovering=False):
+            stage.stop(failure.outcome)
+
+    moves = stage.course.moves(planned.number)
+    if "kill_before" in moves and stage.app.killable:
+        with suppress(OutOfTime):
+            await stage.watch.quiet(stage.app.spec.settle, timeout=None, hold=stage.reviving)
+        await stage.crash(stage.course.fire(moves["kill_before"], planned.do).seq)
+        await stage.revived()
+    if "early" in moves:
+        stage.tenant.before_reply = None  # its own turn has come
+    for later in steps[steps.index(planned) + 1 :]:
+        if "early" in stage.course.moves(later.number) and early.earliest_step(steps, later) is planned:
+            early.lie_in_wait(stage, later, play_ahead)
 
 
 async def _play(stage: Stage, planned: PlannedStep, *, parent: Cue | None, recovering: bool) -> StepFailed | None:
@@ -33,8 +61,9 @@ async def _play(stage: Stage, planned: PlannedStep, *, parent: Cue | None, recov
     try:
         step, fields = resolve_step(planned, stage.names, stage.scenario.key)
     except Unresolved as error:
-        stage.world.record("step", {"event": "done", **about, "outcome": "unknown", "reason": str(error)})
-        return Unknown(str(error))
+        outcome = stage.course.outcome(Unknown(str(error)), None) or "unknown"
+        stage.world.record("step", {"event": "done", **about, "outcome": outcome, "reason": str(error)})
+        return Unknown(str(error)) if outcome == "unknown" else None
     with stage.tenant.working():
         begin = stage.world.record(
             "step",
@@ -46,10 +75,14 @@ async def _play(stage: Stage, planned: PlannedStep, *, parent: Cue | None, recov
     try:
         if planned.do not in _SETTLE_THEMSELVES and "settle" in step.model_fields_set:
             await cue.settle()
-        played = await _PLAYERS[planned.do](cue, step) or Played()
+        is_laid_on = stage.scenario.schedule and getattr(step, "decision", None) is not None
+        player: _Player = decisions.decide if is_laid_on else _PLAYERS[planned.do]
+        played = await player(cue, step) or Played()
     except StepFailed as error:
         outcome = "skipped" if cue.excuses(error) else error.outcome
         failure = None if outcome == "skipped" and step.optional else error
+        if outcome != "skipped" and (passed_over := stage.course.outcome(error, step.key)):
+            outcome, failure = passed_over, None
         played = Played(error.data.pop("saved", NOTHING), error.data | {"reason": str(error)})
     done = {"event": "done", **about, "outcome": outcome, "reason": None} | played.data
     if step.save is not None and played.saved is not NOTHING:
@@ -90,7 +123,7 @@ def _is_owed_quiet(planned: PlannedStep) -> bool:
     return (owed and planned.fields.get("settle") is not False) or any(map(_is_owed_quiet, planned.children))
 
 
-_PLAYERS: dict[str, Callable[[Cue, Any], Awaitable[Played | None]]] = {
+_PLAYERS: dict[str, _Player] = {
     "http": requests.http,
     "call": requests.call,
     "ticket": people.write,

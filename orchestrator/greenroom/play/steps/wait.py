@@ -80,7 +80,7 @@ async def _take(
         taken.add(seq)
         return entries[seq]
 
-    return await cue.until(earliest, missing)
+    return await cue.expect(earliest, missing)
 
 
 def _for(key: str | None) -> str:

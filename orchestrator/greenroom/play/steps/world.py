@@ -33,6 +33,10 @@ async def fault(cue: Cue, step: Fault) -> None:
 
 
 async def mark(cue: Cue, step: Mark) -> None:
+    if cue.stage.course.fired and cue.stage.watch.holding:
+        # a webhook that a schedule keeps back must not cross a mark that checks rest on
+        watch = cue.stage.watch
+        await watch.quiet(cue.stage.app.spec.settle, timeout=None, hold=lambda: watch.holding)
     await cue.settle()
     cue.stage.world.record("step", {"event": "mark", "mark": step.name}, cause=cue.seq)
 

@@ -118,7 +118,7 @@ def issue(tx: Transaction, charge: Record, params: RefundCharge, id: str | None 
         limit = "unrefunded amount on charge" if charge["amount_refunded"] else "charge amount"
         asked, left = format_money(amount, currency), format_money(remaining, currency)
         raise StripeError(f"Refund amount ({asked}) is greater than {limit} ({left})", "amount")
-    fate = card_of(charge["payment_method_details"]).refunds
+    fate = card_of(charge["payment_method_details"]).refunds if tx.fails_after is None else "wait"
     reference = {"reference_status": "pending", "reference_type": "acquirer_reference_number", "type": "refund"}
     refund = {
         "id": id or new_id(tx, "re"),
@@ -136,7 +136,9 @@ def issue(tx: Transaction, charge: Record, params: RefundCharge, id: str | None 
     refund["balance_transaction"] = ledger.post(tx, refund, "refund", -amount, description="REFUND FOR CHARGE")
     emit(tx, "refund.created", tx.create(REFUNDS, refund))
     emit(tx, "charge.refunded", tx.replace(CHARGES, charge, **_refunded(charge, amount)), charge)
-    if fate != "succeed":
+    if tx.fails_after is not None:
+        timers.start(tx, "fail_refund", refund["id"], tx.now + tx.fails_after)
+    elif fate != "succeed":
         timers.start(tx, "settle_refund", refund["id"], tx.now + tx.lag.get("refund", SETTLES_AFTER))
     return refund
 
@@ -146,7 +148,13 @@ def _settle(tx: Transaction, id: str) -> None:
     refund = require(tx, REFUNDS, id)
     if refund["status"] == "pending":
         _change(tx, refund, {"status": "succeeded"})
-        return
+    else:
+        _fail(tx, id)
+
+
+@timers.on("fail_refund")
+def _fail(tx: Transaction, id: str) -> None:
+    refund = require(tx, REFUNDS, id)
     returned = ledger.post(tx, refund, "refund_failure", refund["amount"])
     failure = {"failure_reason": "expired_or_canceled_card", "failure_balance_transaction": returned}
     emit(tx, "refund.failed", _change(tx, refund, {"status": "failed"} | failure))

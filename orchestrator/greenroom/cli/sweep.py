@@ -1,0 +1,111 @@
+"""`greenroom sweep`."""
+
+import re
+from concurrent.futures import BrokenExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from greenroom.cli import streams
+from greenroom.cli.exits import BY_VERDICT, INCONCLUSIVE, Stopped
+from greenroom.cli.hints import command
+from greenroom.cli.loop import run_until_stopped
+from greenroom.cli.run import check_junit
+from greenroom.errors import InputError
+from greenroom.judge.receipt import RunRecord
+from greenroom.play.file import load_rehearsal
+from greenroom.receipts.folder import encode_receipt
+from greenroom.rehearse import select
+from greenroom.report.style import plain, say
+from greenroom.report.text import count
+from greenroom.settings import load_settings
+from greenroom.store import Home
+from greenroom.sweep.driver import Options
+from greenroom.sweep.pools import cluster_pool, local_pool
+from greenroom.sweep.progress import Progress
+from greenroom.sweep.report import print_sweep, write_sweep_junit
+from greenroom.sweep.sweeping import Destination, Swept, sweep
+from greenroom.telemetry.logs import logging_to_stderr
+from greenroom_core.values import parse_duration
+
+DEEP_BUDGET = 600.0
+_GO_ON = "The same command goes on from there."
+
+
+@dataclass(frozen=True)
+class Output:
+    json: bool
+    junit: Path | None
+    out: Path | None
+    signing_key: Path | None
+
+
+def read_options(depth: int, budget: str | None, shard: str | None, fail_fast: bool) -> Options:
+    try:
+        seconds = parse_duration(budget) if budget is not None else DEEP_BUDGET if depth > 1 else None
+    except ValueError:
+        seconds = 0
+    if seconds is not None and seconds <= 0:
+        raise InputError(f"--budget: {budget!r} is not a length of time. Write it as in 90s, 5m or 2h.")
+    parts = re.fullmatch(r"\s*([0-9]{1,4})\s*/\s*([0-9]{1,4})\s*", shard or "")
+    if shard is not None and not (parts and 1 <= int(parts[1]) <= int(parts[2])):
+        raise InputError(f"--shard: {shard!r} is not a shard. Write I/N with I from 1 to N, as in 2/4.")
+    return Options(depth, seconds, (int(parts[1]), int(parts[2])) if parts else None, fail_fast)
+
+
+def run_sweep(
+    path: Path,
+    *,
+    text: str | None,
+    options: Options,
+    cluster: str | None,
+    workers: int | None,
+    fresh: bool,
+    output: Output,
+) -> int:
+    settings = load_settings()
+    rehearsal = load_rehearsal(path)
+    scenarios = select(rehearsal, text)
+    if all(scenario.schedule for scenario in scenarios):
+        raise InputError(f"{rehearsal.path}: a scenario with a 'schedule' is not swept. Play it with 'greenroom run'.")
+    if output.junit is not None:
+        check_junit(output.junit, rehearsal.path, output.out)
+    to = Destination(
+        Home(settings.home), output.out, output.signing_key, fresh, (output.junit,) if output.junit else ()
+    )
+    console = streams.console(stderr=output.json)
+    with (
+        logging_to_stderr(settings.log_level, settings.log_format),
+        local_pool(workers) if cluster is None else cluster_pool(cluster, workers) as pool,
+        Progress(console) as progress,
+    ):
+        title = " ".join(filter(None, [rehearsal.workflow.name, rehearsal.workflow.version]))
+        say(console, "Sweeping ", plain(title, "bold"), f": {count(len(scenarios), 'scenario')}")
+        try:
+            swept = run_until_stopped(partial(sweep, rehearsal, scenarios, options, to, pool, progress))
+        except Stopped as stop:
+            stop.detail = f" {count(progress.done, 'run')} had ended. {_GO_ON}"
+            raise
+        except BrokenExecutor as error:
+            streams.complain(f"A worker was lost after {count(progress.done, 'run')}: {error} {_GO_ON}")
+            return INCONCLUSIVE
+    return report(swept, output, rehearsal.path, progress.seconds)
+
+
+def report(swept: Swept, output: Output, rehearsal: Path | None, seconds: float | None) -> int:
+    """`rehearsal` is the file's path, where it is known."""
+    file = [rehearsal] if rehearsal else []
+
+    def commands(run: RunRecord, schedule: Path | None) -> dict[str, str]:
+        found = {"Trace": command("trace", run["id"])}
+        if schedule is not None and run["schedule"]:
+            replay, pin = command("run", *file, "--schedule", schedule), command("pin", schedule, *file)
+            return {"Replay": replay, "Pin": pin} | found
+        return found if run["schedule"] else {"Rerun": command("run", *file, "-k", run["scenario"])} | found
+
+    print_sweep(streams.console(stderr=output.json), swept, commands, seconds)
+    if output.junit is not None:
+        write_sweep_junit(output.junit, swept, commands)
+    if output.json:
+        streams.write_bytes(encode_receipt(swept.receipt))
+    return BY_VERDICT[swept.receipt["verdict"]]

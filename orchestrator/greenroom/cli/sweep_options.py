@@ -1,0 +1,44 @@
+"""The commands and options about sweeps. Their work is elsewhere, so that `--help` loads none of it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from greenroom.cli.receipt_options import SigningKey
+
+Schedule = Annotated[Path | None, typer.Option(metavar="FILE", help="Replay a schedule that a sweep wrote.")]
+_Rehearsal = Annotated[
+    Path, typer.Argument(metavar="[PATH]", help="A rehearsal file, or a folder that holds a greenroom.yaml.")
+]
+_Json = Annotated[bool, typer.Option("--json", help="Print the receipt alone on standard output.")]
+_Junit = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")]
+_Out = Annotated[Path | None, typer.Option(metavar="DIR", help="The receipt's folder.")]
+
+
+def sweep(
+    path: _Rehearsal = Path("greenroom.yaml"),
+    text: Annotated[
+        str | None, typer.Option("-k", metavar="TEXT", help="Only the scenarios whose name holds this text.")
+    ] = None,
+    depth: Annotated[int, typer.Option(min=1, max=3, metavar="N", help="The most faults on one run.")] = 1,
+    budget: Annotated[
+        str | None, typer.Option(metavar="T", help="Start no schedule after this long. Beyond depth 1, 10m by default.")
+    ] = None,
+    shard: Annotated[str | None, typer.Option(metavar="I/N", help="Only this part of the sweep, such as 2/4.")] = None,
+    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler.")] = None,
+    fail_fast: Annotated[bool, typer.Option("--fail-fast", help="Stop at the first finding.")] = False,
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=512, metavar="N", help="Runs at a time. By default, enough for all cores.")
+    ] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Do not go on from an interrupted sweep.")] = False,
+    json: _Json = False,
+    junit: _Junit = None,
+    out: _Out = None,
+    signing_key: SigningKey = None,
+) -> int:
+    """Rehearse the scenarios under every fault and kill, and write a receipt."""
+    from greenroom.cli.sweep import Output, read_options, run_sweep
+
+    options, output = read_options(depth, budget, shard, fail_fast), Output(json, junit, out, signing_key)
+    return run_sweep(path, text=text, options=options, cluster=cluster, workers=workers, fresh=fresh, output=output)

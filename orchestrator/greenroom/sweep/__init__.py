@@ -1,0 +1,1 @@
+"""The sweep: every fault and kill on every point of a scenario."""

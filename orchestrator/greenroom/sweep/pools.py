@@ -1,0 +1,98 @@
+"""Where runs are played: in processes of this machine, or on a Dask cluster."""
+
+import gc
+import math
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+
+from greenroom.errors import InputError
+from greenroom.rehearse import default_workers
+from greenroom.sweep import worker
+
+MOST_PER_CORE = 8
+CONNECT_WITHIN = 20
+
+
+@dataclass(frozen=True)
+class Pool:
+    """`width` says how many runs to have in flight, given the seconds that runs so far have worked and waited."""
+
+    executor: Executor
+    width: Callable[[float, float], int]
+
+
+@contextmanager
+def local_pool(workers: int | None) -> Iterator[Pool]:
+    """Enter it before any thread is started: its processes are forks. Leaving it ends every run under way."""
+    cores = default_workers() - 1
+
+    def width(busy: float, rested: float) -> int:
+        wanted = math.ceil(cores * (1 + rested / busy)) if busy else 0
+        return workers or min(max(wanted, cores + 1), cores * MOST_PER_CORE)
+
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    lifeline, held = context.Pipe(duplex=False)
+    sys.stdout.flush()
+    gc.freeze()  # or each fork's first collection would copy all that it shares
+    executor = ProcessPoolExecutor(workers or cores * MOST_PER_CORE, context, _serve, (lifeline, held))
+    try:
+        executor.submit(int).result()
+        yield Pool(executor, width)
+    finally:
+        held.close()
+        executor.shutdown(cancel_futures=True)
+        lifeline.close()
+        gc.unfreeze()
+
+
+def _serve(lifeline: Connection, held: Connection) -> None:
+    """A worker takes no signal. It ends when its parent closes the lifeline, or dies."""
+    held.close()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: None)
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        for cancel in list(worker.cancels):
+            with suppress(RuntimeError):  # that run has just ended
+                cancel()
+        while worker.cancels:
+            time.sleep(0.02)
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def cluster_pool(address: str, workers: int | None) -> Iterator[Pool]:
+    """The scheduler gives a run to another worker if its own is lost."""
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("--cluster needs Dask. Install it with: pip install 'greenroom[cluster]'") from error
+    try:
+        client = Client(address, timeout=CONNECT_WITHIN, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"--cluster: no Dask scheduler answers at {address!r}: {error}. Give an address such as tcp://host:8786."
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_WITHIN)
+        except TimeoutError as error:
+            raise InputError(f"--cluster: the scheduler at {address!r} has no worker. Start one.") from error
+
+        def width(busy: float, rested: float) -> int:
+            return workers or max(sum(client.nthreads().values()), 1)  # type: ignore[no-untyped-call]
+
+        yield Pool(client.get_executor(pure=False), width)  # type: ignore[no-untyped-call]

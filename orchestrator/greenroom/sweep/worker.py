@@ -1,0 +1,107 @@
+"""Playing and judging one run, wherever it was sent. A worker opens no store and writes no file of the receipt."""
+
+import asyncio
+import gzip
+import os
+import pickle
+import secrets
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from greenroom.judge import judge
+from greenroom.judge.facts import Facts
+from greenroom.judge.laid import Laid
+from greenroom.judge.receipt import JudgedRun, judged_run
+from greenroom.play.file.plan import Rehearsal
+from greenroom.play.file.schedule import as_move
+from greenroom.play.runner import Played, play
+from greenroom.receipts.packing import encode_trace, trace_file
+from greenroom.receipts.reading import GZIP, TRACES
+from greenroom.report.findings import OUTPUT_LINES
+from greenroom.sweep.plan import Job
+from greenroom.sweep.points import Point, find_points
+from greenroom.sweep.tried import Tried, tried
+from greenroom_core.seeding import seed_digest
+
+cancels: set[Callable[[], object]] = set()
+"""Each stops a run that is under way in this process, from any thread."""
+
+
+@dataclass(frozen=True)
+class Order:
+    """`rehearsal` is pickled, with the job's scenario alone. `seeds` names a trace that holds each seed, by digest."""
+
+    rehearsal: bytes
+    job: Job
+    run: str
+    seeds: Mapping[str, str]
+    wants_points: bool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`points` are those that came after the last fault. `busy` is CPU time, and `rested` the time spent waiting."""
+
+    judged: JudgedRun
+    tried: Tried
+    points: list[Point]
+    output: str
+    busy: float
+    rested: float
+    has_seed: bool
+
+
+def perform(order: Order) -> tuple[Outcome, bytes]:
+    """The outcome, and the content of its trace's file."""
+    before = sum(os.times()[:4])
+    rehearsal, job = _unpickled(order.rehearsal), order.job
+    scenario = rehearsal.scenarios[0]
+    scenario = replace(scenario, schedule=tuple(map(as_move, job.moves)), sweep=job.note)
+
+    async def work() -> Played:
+        task, loop = asyncio.current_task(), asyncio.get_running_loop()
+        assert task is not None
+        cancels.add(cancel := lambda: loop.call_soon_threadsafe(task.cancel))
+        try:
+            return await play(rehearsal, scenario, run_id=order.run, secret=secrets.token_bytes(32))
+        finally:
+            cancels.discard(cancel)
+
+    with asyncio.Runner(loop_factory=_new_loop) as runner:
+        played = runner.run(work())
+    entries, judgement = played.entries, judge(played.entries)
+    summary = tried(order.run, entries, judgement)
+    is_routine = job.note["role"] != "clean" and judgement.verdict == "held"
+    seed_in = order.seeds.get(seed_digest(entries[0].data)) if job.note["role"] != "clean" else None
+    content = b"".join(encode_trace(order.run, entries, judgement.keys, seed_in=seed_in))
+    name = f"{TRACES}/{order.run}.jsonl"
+    if is_routine and seed_in is not None:
+        name, content = name + GZIP, gzip.compress(content, compresslevel=4, mtime=0)
+    trace = trace_file(name, content, len(entries))
+    points = []
+    if order.wants_points and summary["state"] in ("held", "excused"):
+        last = max((entry.seq for entry in Laid(Facts(entries)).fired), default=0)
+        points = [point for point in find_points(rehearsal, scenario, entries, judgement) if point.seq > last]
+    output = "" if judgement.verdict == "held" else "\n".join(played.output.splitlines()[-OUTPUT_LINES:])
+    judged = judged_run(order.run, entries, judgement, trace)
+    busy = sum(os.times()[:4]) - before
+    return Outcome(judged, summary, points, output, busy, played.rested, has_seed=seed_in is None), content
+
+
+@lru_cache(maxsize=4)
+def _unpickled(rehearsal: bytes) -> Rehearsal:
+    found: Rehearsal = pickle.loads(rehearsal)
+    return found
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    """Two of uvloop's loops in one process cannot start a child at once, and a cluster's workers have threads."""
+    with suppress(ImportError):
+        import uvloop
+
+        if threading.current_thread() is threading.main_thread():
+            return uvloop.new_event_loop()
+    return asyncio.new_event_loop()
