@@ -40,11 +40,13 @@ checks:
     never: [message.posted, ticket.replied, ticket.noted]
     where: {text: {matches: '\b[0-9]{16}\b'}}
 
+# `applies` says which production cases a scenario stands for. Of those on one path, only one has it.
 scenarios:
   # Requests
 
   - name: the plain path
     key: cancel-1001
+    applies: {billing_interval: month, tier: full, needs_approval: false, method: refund}
     refs: [sub_ana]
     steps:
       - &ana_asks
@@ -191,6 +193,7 @@ scenarios:
 
   - name: payout as balance credit
     key: cancel-2002
+    applies: {billing_interval: month, tier: full, needs_approval: false, method: credit}
     refs: [sub_ana]
     steps:
       - *ana_asks
@@ -205,6 +208,7 @@ scenarios:
 
   - name: payout as a gift card
     key: cancel-2003
+    applies: {billing_interval: month, tier: full, needs_approval: false, method: gift_card}
     refs: [sub_ana]
     steps:
       - *ana_asks
@@ -359,6 +363,7 @@ scenarios:
 
   - name: the full refund ends after day 30
     key: cancel-3002
+    applies: {billing_interval: year, tier: prorated, needs_approval: false, method: credit}
     refs: [sub_grace]
     steps:
       - advance: 28d
@@ -375,6 +380,7 @@ scenarios:
 
   - name: no refund is due
     key: cancel-3003
+    applies: {tier: none, needs_approval: false}
     refs: [sub_dev]
     steps:
       - ticket: {from: dev@example.com, subject: Cancel, body: I want a refund., save: ticket}
@@ -391,6 +397,7 @@ scenarios:
 
   - name: exactly $500 needs no approval
     key: cancel-3004
+    applies: {billing_interval: year, tier: full, needs_approval: false, method: refund}
     refs: [sub_grace]
     steps:
       - ticket: {from: grace@example.com, subject: Cancel Studio, body: Bought by mistake., save: ticket}
@@ -425,6 +432,7 @@ scenarios:
 
   - name: an approval continues the case
     key: cancel-4002
+    applies: {billing_interval: month, tier: full, needs_approval: true, decision: approve, method: refund}
     refs: [sub_erin]
     steps:
       - *erin_asks
@@ -452,6 +460,7 @@ scenarios:
 
   - name: a rejection ends the case
     key: cancel-4003
+    applies: {needs_approval: true, decision: reject}
     refs: [sub_erin]
     steps:
       - *erin_asks
@@ -470,6 +479,7 @@ scenarios:
 
   - name: a restart while parked
     key: cancel-4004
+    applies: {billing_interval: month, tier: full, needs_approval: true, decision: approve, method: credit}
     refs: [sub_erin]
     steps:
       - *erin_asks
@@ -494,6 +504,7 @@ scenarios:
 
   - name: a large refund is gated
     key: cancel-4005
+    applies: {billing_interval: year, tier: full, needs_approval: true, decision: approve, method: refund}
     refs: [sub_farid]
     steps:
       - ticket: {from: farid@example.com, subject: Cancel Team, body: The budget was cut., save: ticket}

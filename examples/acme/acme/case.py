@@ -18,6 +18,7 @@ class Ticket(TypedDict):
 class Plan(TypedDict):
     name: str
     contract: bool
+    interval: str
     term_days: int
     methods: list[Method]
 

@@ -65,7 +65,7 @@ class Workflow:
         do.reply("review", wording.UNDER_REVIEW, "open")
         case.card = do.post("ask for approval", "approvals", wording.approval_request(case.key, terms), buttons=True)
         case.stage = "parked"
-        do.checkpoint("parked", _unchanged(terms), _effect("message.posted"), **terms["offer"])
+        do.checkpoint("parked", _unchanged(terms), _effect("message.posted"), **(terms["offer"] | _path(terms)))
 
     def _decide(self, terms: Terms, user: str, name: str, button: str, card: str, at: str) -> None:
         case, do = self._case, self._do
@@ -81,18 +81,18 @@ class Workflow:
         if lapsed:
             self._hand_over("lapsed", verdict)
         elif button == "approve":
-            do.checkpoint("approved", by=user)
+            do.checkpoint("approved", by=user, decision=button)
             self._cancel(terms)
         else:
             do.reply("declined", wording.DECLINED, "open")
             case.stage = "rejected"
-            do.checkpoint("rejected", _effect("ticket.replied"), by=user)
+            do.checkpoint("rejected", _effect("ticket.replied"), by=user, decision=button)
 
     def _cancel(self, terms: Terms) -> None:
         case, do, subscription = self._case, self._do, terms["account"]["subscription"]
         do.cancel(subscription)
         case.canceled = True
-        do.checkpoint("canceled", _effect("subscription.canceled", subscription=subscription))
+        do.checkpoint("canceled", _effect("subscription.canceled", subscription=subscription), **_path(terms))
         if terms["offer"]["tier"] == "none":
             self._close(terms)
             return
@@ -115,13 +115,13 @@ class Workflow:
             if method:  # Any other reply reopens the ticket, and is for an agent to read.
                 with self._aside():
                     do.reply(step, wording.already_paid(terms, case.payout), "open")
-                do.checkpoint("payout_refused", about=reply, method=method)
+                do.checkpoint("payout_refused", about=reply, asked_for=method)
         elif method in terms["offer"]["methods"]:
             self._pay(terms, method)
         else:
             with self._aside():
                 do.reply(step, wording.not_offered(terms, method) if method else wording.unclear(terms), "pending")
-            do.checkpoint("asked_again", about=reply, method=method)
+            do.checkpoint("asked_again", about=reply, asked_for=method)
 
     def _pay(self, terms: Terms, method: Method) -> None:
         amount, (effect, form) = terms["offer"]["amount"], _PAYOUT_EFFECTS[method]
@@ -155,6 +155,13 @@ class Workflow:
 def _effect(name: str, **where: object) -> dict[str, Any]:
     """A claim, which a rehearsal holds against the vendor's record."""
     return {"effect": name, "where": where}
+
+
+def _path(terms: Terms) -> dict[str, Any]:
+    """What tells which of the rehearsed scenarios stands for this case."""
+    plan, offer = terms["account"]["plan"], terms["offer"]
+    approval = policy.needs_approval(plan, offer)
+    return {"billing_interval": plan["interval"], "tier": offer["tier"], "needs_approval": approval}
 
 
 def _unchanged(terms: Terms) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import typer
 
 from greenroom.cli.exits import INVALID, OK
 from greenroom.cli.observe_options import observe
-from greenroom.cli.receipt_options import PublicKey, SigningKey, keygen
+from greenroom.cli.receipt_options import PublicKey, SigningKey, compare, diff, keygen
 from greenroom.cli.sweep_options import Schedule, sweep
 
 
@@ -246,6 +246,8 @@ def verify(
 
 app.command()(keygen)
 app.command()(observe)
+app.command()(diff)
+app.command()(compare)
 
 
 @app.command()

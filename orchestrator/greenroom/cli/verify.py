@@ -25,7 +25,7 @@ def verify_receipt(path: Path, *, public_key: Path | None, json: bool) -> int:
             "changes": changes,
             "notes": notes,
         }
-        answer["signature"] = {"status": result.signature.status, "key_id": result.signature.key_id}
+        answer["signature"] = result.signature.summary
         streams.write_bytes(orjson.dumps(answer, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
     else:
         _print(result)

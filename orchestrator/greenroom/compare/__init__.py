@@ -1,1 +1,1 @@
-"""Comparing a production case with its rehearsal. Only `loading` and `stored` do I/O."""
+"""Comparing a production case with its rehearsal. Only `loading` does I/O."""

@@ -10,6 +10,8 @@ Value = int | str | None
 """A count, or a status. A status is None while there is no such record."""
 
 END = "end"
+RESULTS: tuple[Result, ...] = ("same", "different", "inconclusive")
+NO_CASES = "No case has a checkpoint in this period. Run `greenroom observe`, or give an earlier --since."
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
+from greenroom.judge.facts import Facts
 from greenroom.judge.results import Basis, CheckResult, Failure, Judgement, Verdict, worst
+from greenroom.judge.snapshots import CaseFacts, run_facts
 from greenroom.judge.sweep_record import Sweep
 from greenroom.judge.trials import Trial, TrialsRecord, summarize, trial_of
 from greenroom_core.seeding import seed_digest
@@ -61,6 +63,8 @@ class RunRecord(TypedDict):
     warnings: list[str]
     checks: list[CheckRecord]
     trial: NotRequired[int]
+    applies: dict[str, Any] | None
+    facts: list[CaseFacts]
 
 
 class Receipt(TypedDict):
@@ -98,6 +102,8 @@ class JudgedRun:
     advanced_alone: bool
     remote: bool = False
     """Whether the app ran elsewhere, and was rehearsed through the control API."""
+    states_facts: bool = True
+    """False for a trace from before receipts had business facts."""
     proxied: bool = False
     contained: bool = False
     stubs: tuple[str, ...] = ()
@@ -117,6 +123,8 @@ def judged_run(id: str, entries: Sequence[Entry], judgement: Judgement, trace: T
         "trace": trace,
         "warnings": list(judgement.warnings),
         "checks": [_check_record(check) for check in judgement.checks],
+        "applies": scenario.get("applies"),
+        "facts": run_facts(Facts(entries), judgement.keys),
     }
     if (trial := trial_of(scenario, judgement)) is not None:
         record["trial"] = trial.number
@@ -131,6 +139,7 @@ def judged_run(id: str, entries: Sequence[Entry], judgement: Judgement, trace: T
         sent_mail=any(entry.service == "mailbox" for entry in entries),
         advanced_alone=advanced and not scenario.get("world_clock"),
         remote=bool(scenario.get("remote")),
+        states_facts="applies" in scenario,
         proxied="proxy" in scenario,
         contained=bool(scenario.get("contained")),
         stubs=tuple(map(str, scenario.get("stubs", ()))),

@@ -15,7 +15,7 @@ def run_key(secret: bytes, run_id: str) -> bytes:
 
 
 def record_scenario(world: World, scenario: Scenario, workflow: Workflow, app: App, **notes: object) -> None:
-    about = {"name": scenario.name, "key": scenario.key, "refs": scenario.refs}
+    about = {"name": scenario.name, "key": scenario.key, "refs": scenario.refs, "applies": scenario.applies}
     pace = {"job": app.is_job, "world_clock": app.clock == "world", "settle": app.settle, "patience": app.patience}
     notes |= {"proxy": {"allow": app.allow}} if app.proxy else {}
     if app.kill or any(process.kill for process in app.processes.values()):

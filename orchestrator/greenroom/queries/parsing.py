@@ -35,10 +35,7 @@ def parse_query(params: Mapping[str, str]) -> Query:
             _require_known(name, name, params[name], known)
     read_entry_cursor(params.get("after"))
     parse_limit(params, most=_LARGEST)
-    now = time.time()
-    since, until = (parse_time(name, params[name], now) if name in params else None for name in ("since", "until"))
-    if since is not None and until is not None and since > until:
-        raise QueryError("until", f"`until` ({params['until']}) is before `since` ({params['since']}). Swap them.")
+    since, until = parse_period(params.get("since"), params.get("until"))
     return Query(
         run=params.get("run"),
         key=params.get("key"),
@@ -54,6 +51,15 @@ def parse_query(params: Mapping[str, str]) -> Query:
 
 def parse_limit(params: Mapping[str, str], *, default: int = 100, most: int = 1000) -> int:
     return _whole("limit", params["limit"], 1, most) if "limit" in params else default
+
+
+def parse_period(since: str | None, until: str | None) -> tuple[float | None, float | None]:
+    now = time.time()
+    start = None if since is None else parse_time("since", since, now)
+    end = None if until is None else parse_time("until", until, now)
+    if start is not None and end is not None and start > end:
+        raise QueryError("until", f"`until` ({until}) is before `since` ({since}). Swap them.")
+    return start, end
 
 
 def parse_time(field: str, text: str, now: float) -> float:

@@ -29,6 +29,10 @@ class Signature:
     changes: list[Change] = field(default_factory=list)
 
     @property
+    def summary(self) -> dict[str, str | None]:
+        return {"status": self.status, "key_id": self.key_id}
+
+    @property
     def sentence(self) -> str:
         return {
             "trusted": f"This receipt is signed by the trusted key {self.key_id}.",

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +12,7 @@ from greenroom.errors import InputError
 from greenroom.judge import judge
 from greenroom.judge.receipt import (
     JudgedRun,
+    RunRecord,
     judged_run,
     limits,
     once_signed,
@@ -20,7 +21,7 @@ from greenroom.judge.receipt import (
     receipt_id,
     run_records,
 )
-from greenroom.judge.results import Judgement, Verdict
+from greenroom.judge.results import Attribution, Judgement, Verdict
 from greenroom.receipts.changes import Change, differences
 from greenroom.receipts.keys import trusted_keys
 from greenroom.receipts.lines import to_line
@@ -30,14 +31,18 @@ from greenroom.receipts.signing import Signature, check_signature
 from greenroom.receipts.trace_file import ReadTrace, read_trace, stated_case
 from greenroom.sweep.audit import audit
 from greenroom.sweep.tried import Tried, tried
+from greenroom_core.trace import Entry
 
 _RUN_FIELDS = ("scenario", "schedule", "verdict", "seed_sha256", "took", "watched")
 _CHECK_FIELDS = ("verdict", "failure", "basis", "evidence", "definition")
 
+Reader = Callable[[RunRecord, Sequence[Entry], Sequence[Attribution]], None]
+"""Is given each run as it is judged again, so that no trace need be read twice."""
+
 
 @dataclass(frozen=True)
 class Verification:
-    """`verdict` is what the traces give, or None if they are not as they were written."""
+    """`verdict` is what the traces give, or None if they are not as they were written. So are `records`."""
 
     runs: int
     verdict: Verdict | None
@@ -45,20 +50,31 @@ class Verification:
     notes: list[str]
     signature: Signature
     receipt: dict[str, Any]
+    records: list[RunRecord]
 
 
-def verify(path: Path, public_key: Path | None = None) -> Verification:
+def verify(path: Path, public_key: Path | None = None, reader: Reader | None = None) -> Verification:
     """Raises `InputError` if the receipt or the key cannot be read, or the receipt has a newer format."""
     file, trusted = find_receipt(path), trusted_keys(public_key) if public_key else []
     try:
         receipt = read_receipt(file)
-        return _Verifier(receipt, file.parent).verify(check_signature(receipt, file, trusted))
+        return _Verifier(receipt, file.parent, reader).verify(check_signature(receipt, file, trusted))
     except OSError as error:
         raise InputError(f"{error.filename or file}: it cannot be read: {error.strerror}.") from error
 
 
+def verified(path: Path, public_key: Path | None = None, reader: Reader | None = None) -> Verification:
+    """For a command that relies on a receipt. Raises `InputError` unless it is intact."""
+    checked = verify(path, public_key, reader)
+    if checked.changes or not checked.runs:
+        cause = checked.changes[0].message if checked.changes else "It has no runs."
+        raise InputError(f"{path}: this receipt does not verify. {cause}")
+    return checked
+
+
 class _Verifier:
-    def __init__(self, receipt: dict[str, Any], folder: Path) -> None:
+    def __init__(self, receipt: dict[str, Any], folder: Path, reader: Reader | None) -> None:
+        self._reader = reader
         self._receipt = receipt
         self._folder = folder
         self._same_version = receipt["greenroom_version"] == version("greenroom")
@@ -72,7 +88,7 @@ class _Verifier:
         if not self._same_version:
             self._notes.append(
                 f"Greenroom {self._receipt['greenroom_version']} wrote this receipt, and this is another version, "
-                "so the wording of reasons, warnings and limits was not compared."
+                "so the wording of reasons, warnings and limits was not compared, nor were the business facts."
             )
         self._changes += self._list_of_runs()
         judged = [(run, found) for run in stated if (found := self._judge_again(run)) is not None]
@@ -80,14 +96,17 @@ class _Verifier:
         sound = not self._changes
         # A gate's reason and the limits depend on every run, so they say nothing new once one is changed.
         wording = self._same_version and sound
-        for (run, _), record in zip(judged, run_records(runs), strict=True):
+        records = run_records(runs)
+        for (run, found), record in zip(judged, records, strict=True):
             place = f"Run {run['id']} ({record['scenario']})"
-            self._changes += (change.within(place, run=run["id"]) for change in _compare_run(run, record, wording))
+            changes = [*_compare_run(run, record, wording), *_compare_facts(run, found, wording)]
+            self._changes += (change.within(place, run=run["id"]) for change in changes)
         verdict = overall_verdict(runs)
         self._changes += (change.within("The rehearsal") for change in self._whole(runs, verdict, wording))
         self._changes += self._page()
         changes = [*signature.changes, *self._changes]
-        return Verification(len(stated), verdict if sound else None, changes, self._notes, signature, self._receipt)
+        given = verdict if sound else None
+        return Verification(len(stated), given, changes, self._notes, signature, self._receipt, records)
 
     def _whole(self, runs: Sequence[JudgedRun], verdict: Verdict, wording: bool) -> Iterator[Change]:
         receipt = self._receipt
@@ -158,6 +177,8 @@ class _Verifier:
             found = judged_run(run["id"], trace.entries, judgement, run["trace"])
             if len(trace.entries) > 1 and "sweep" in trace.entries[1].data:
                 self._tried.append(tried(run["id"], trace.entries, judgement))
+            if self._reader:
+                self._reader(found.record, trace.entries, judgement.keys)
         except Exception as error:  # an edited entry may hold anything
             changed(Change(f"the trace cannot be judged: {type(error).__name__}: {error}."))
             return None
@@ -213,6 +234,12 @@ def _compare_run(stated: Mapping[str, Any], found: Mapping[str, Any], wording: b
             yield change.within(f"check {name!r}", check=name)
     for name, _ in listed:
         yield Change(f"the check {name!r} was added; the trace has no such check.", check=name)
+
+
+def _compare_facts(stated: Mapping[str, Any], found: JudgedRun, wording: bool) -> Iterator[Change]:
+    """Facts rest on which entries are tied to a key, which another release may do better."""
+    fields = ["applies", *(["facts"] if wording else [])]
+    yield from differences(stated, found.record, [name for name in fields if found.states_facts or name in stated])
 
 
 def _by_name(checks: Sequence[Mapping[str, Any]]) -> dict[tuple[str, int], Mapping[str, Any]]:

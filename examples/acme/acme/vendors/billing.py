@@ -124,6 +124,7 @@ def _plan(price: stripe.Price) -> Plan:
     return Plan(
         name=price.nickname or "Acme",
         contract=rules.get("contract") == "true",
+        interval=price.recurring.interval,
         term_days=_INTERVAL_DAYS[price.recurring.interval] * price.recurring.interval_count,
         methods=[method for method in _METHODS if method in allowed],
     )

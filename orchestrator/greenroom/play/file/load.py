@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from greenroom.play.file.app_parts import part_problems
+from greenroom.play.file.comparing import read_declared
 from greenroom.play.file.document import read_document
 from greenroom.play.file.mistakes import Mistakes, Problem, Unreadable, collecting, unknown
 from greenroom.play.file.plan import App, Rehearsal, Workflow
@@ -33,6 +34,7 @@ KEYS = (
     "sweep",
     "scenarios",
     "production",
+    "compare",
 )
 
 
@@ -47,6 +49,7 @@ def load_rehearsal(path: Path) -> Rehearsal:
         app = _app(root["app"], mistakes)
         if "production" in root:
             read_production(root["production"], mistakes)
+        read_declared(root["compare"], mistakes)
         if not root["scenarios"].value:
             mistakes.add(
                 root["scenarios"], "the file has no scenarios. Add 'scenarios', each with a name, steps and checks"

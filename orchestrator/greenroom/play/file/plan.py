@@ -132,6 +132,7 @@ class Scenario:
     """The effects by which the app tells a person, as `never` would list them."""
     sweep: Mapping[str, Any] | None = None
     """What the run is to the sweep that plays it."""
+    applies: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 from greenroom.judge.definitions import parse_check, references
 from greenroom.play.file.app_parts import read_trials
+from greenroom.play.file.comparing import read_applies
 from greenroom.play.file.mistakes import Mistakes
 from greenroom.play.file.plan import App, Scenario
 from greenroom.play.file.planning import Planner, read_faults
@@ -24,8 +25,21 @@ from greenroom.play.file.vendor_routes import VendorRoutes
 from greenroom.play.wiring import wiring_names
 from greenroom_core.twin import Twin
 
-KEYS = ("name", "key", "refs", "vars", "seed", "faults", "steps", "recover", "checks", "trials", "extends", "schedule")
-UNBUILT_KEYS = ("applies",)
+KEYS = (
+    "name",
+    "key",
+    "refs",
+    "vars",
+    "seed",
+    "faults",
+    "steps",
+    "recover",
+    "checks",
+    "trials",
+    "extends",
+    "schedule",
+    "applies",
+)
 
 
 @dataclass
@@ -78,7 +92,7 @@ class ScenarioReader:
             mistakes.add(node, f"a scenario is a mapping with 'name', 'steps' and 'checks', not {describe(node.value)}")
             return None
         self._read += 1
-        mistakes.keys(node, KEYS, UNBUILT_KEYS)
+        mistakes.keys(node, KEYS)
         name = self._name(node)
         node = self._written[name] = extended(node, self._written, mistakes)
         written = {**self._vars, **read_vars(node["vars"], wiring_names(), mistakes)}
@@ -108,6 +122,7 @@ class ScenarioReader:
             trials=read_trials(node, mistakes),
             schedule=read_moves(node["schedule"], planned, self._routes, mistakes),
             escalation=self._read_escalation(scope, label),
+            applies=read_applies(scope, node["applies"]),
         )
 
     def _name(self, node: Node) -> str:

@@ -130,14 +130,14 @@ def _skip_mistakes(skip: Skip, scenarios: list[str], routes: VendorRoutes) -> It
 
 
 def extended(node: Node, earlier: Mapping[str, Node], mistakes: Mistakes) -> Node:
-    """A scenario with each key that it lacks taken from the one that it `extends`."""
+    """A scenario with each key that it lacks taken from the one that it `extends`. Only `applies` is not."""
     if "extends" not in node:
         return node
     name = as_text(node["extends"].value)
     if name not in earlier:
         mistakes.add(node["extends"], f"{describe(name)} is not the name of a scenario above this one. Mend the name")
         return node.without("extends")
-    base, own = earlier[name].without("name"), node.without("extends")
+    base, own = earlier[name].without("name", "applies"), node.without("extends")
     base.value.update(own.value)
     base.value.places = {**base.value.places, **own.value.places}
     return Node(base.value, node.place)

@@ -37,6 +37,8 @@ _ABOUT = {
     "faults": "Armed before the app starts.",
     "steps": "What people, the clock and the app's host do, in order.",
     "recover": "Steps that are played after each restart.",
+    "applies": "Which production cases this scenario stands for, by what their checkpoints report.",
+    "compare": "The workflow versions that are comparable, and the changes of policy that are accepted.",
 }
 
 

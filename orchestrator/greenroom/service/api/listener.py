@@ -12,7 +12,7 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from greenroom.errors import InputError
-from greenroom.service.api import health, runs, stream, traces
+from greenroom.service.api import comparisons, health, runs, stream, traces
 from greenroom.service.api.guard import MAX_BODY, TOO_LARGE, Guard
 from greenroom.service.api.openapi import describe
 from greenroom.service.api.table import Ask, Route, json_response
@@ -36,7 +36,7 @@ async def read_description(ask: Ask) -> Any:
 
 
 ROUTES = (
-    *(route for module in (runs, traces, stream, health) for route in module.routes),
+    *(route for module in (runs, traces, comparisons, stream, health) for route in module.routes),
     Route("GET", "/api/openapi.json", read_description, dict[str, Any]),
 )
 _description = cache(partial(describe, ROUTES))

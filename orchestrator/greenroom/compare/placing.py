@@ -1,0 +1,80 @@
+"""On which side of each checkpoint a production change fell, where the clocks leave a choice.
+
+One fact's changes get one placement across all the boundaries: what was put before a checkpoint stays before the later
+ones. Each boundary takes as little as gives the wanted value, which leaves the most choice to those that follow.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from greenroom.compare.results import Value
+from greenroom.judge.business import Count, State
+from greenroom.observe.capture import Span
+
+
+class Placer(Protocol):
+    """Asked about the boundaries in the order in which production reached them."""
+
+    def possible(self, boundary: Span) -> list[Value]:
+        """The values that the fact may have there, by the clocks alone, oldest first."""
+
+    def reachable(self, boundary: Span) -> list[Value]:
+        """Those that the placement so far still allows. There is at least one."""
+
+    def take(self, boundary: Span, value: Value) -> None:
+        """Place the changes so that the fact has this reachable value."""
+
+
+def placer(track: Count | State, spans: Sequence[Span], optional: Callable[[int], bool]) -> Placer:
+    """An `optional` effect may have come before the case began, and then never counts."""
+    if isinstance(track, State):
+        return _InOrder([value for _, value in track.steps], [spans[seq] for seq, _ in track.steps[1:]])
+    return _InAnyOrder([(spans[event.seq], optional(event.seq)) for event in track.events])
+
+
+class _InOrder:
+    """`spans[n]` is when `values[n]` gave way to the next."""
+
+    def __init__(self, values: list[Value], spans: list[Span]) -> None:
+        self._values, self._spans, self._at = values, spans, 0
+
+    def _range(self, boundary: Span, start: int) -> range:
+        least = max([start, *(n + 1 for n, span in enumerate(self._spans) if span.precedes(boundary))])
+        most = next((n for n, span in enumerate(self._spans) if boundary.precedes(span)), len(self._spans))
+        return range(least, max(least, most) + 1)
+
+    def possible(self, boundary: Span) -> list[Value]:
+        return [self._values[n] for n in self._range(boundary, 0)]
+
+    def reachable(self, boundary: Span) -> list[Value]:
+        return [self._values[n] for n in self._range(boundary, self._at)]
+
+    def take(self, boundary: Span, value: Value) -> None:
+        self._at = next(n for n in self._range(boundary, self._at) if self._values[n] == value)
+
+
+class _InAnyOrder:
+    def __init__(self, events: list[tuple[Span, bool]]) -> None:
+        self._events = events
+        # What must count is placed before what need not, and of that, first what can wait least.
+        self._waiting = sorted(events, key=lambda event: (event[1], event[0].latest))
+        self._placed = 0
+
+    def possible(self, boundary: Span) -> list[Value]:
+        return _counts(0, self._events, boundary)
+
+    def reachable(self, boundary: Span) -> list[Value]:
+        return _counts(self._placed, self._waiting, boundary)
+
+    def take(self, boundary: Span, value: Value) -> None:
+        assert isinstance(value, int)
+        ready = [n for n, (span, _) in enumerate(self._waiting) if not boundary.precedes(span)]
+        taken = set(ready[: value - self._placed])
+        left = (event for n, event in enumerate(self._waiting) if n not in taken)
+        self._waiting, self._placed = [event for event in left if not event[0].precedes(boundary)], value
+
+
+def _counts(placed: int, events: Sequence[tuple[Span, bool]], boundary: Span) -> list[Value]:
+    least = sum(span.precedes(boundary) and not optional for span, optional in events)
+    most = sum(not boundary.precedes(span) for span, _ in events)
+    return list(range(placed + least, placed + most + 1))

@@ -1,0 +1,108 @@
+"""The rehearsal's facts and production's, side by side at each boundary."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from greenroom.compare.observed import Observed
+from greenroom.compare.placing import Placer, placer
+from greenroom.compare.reference import UNOBSERVABLE, Baseline
+from greenroom.compare.results import END, Point, Row, Value
+from greenroom.compare.terms import REPORTED, Acceptance, spelled
+from greenroom.judge.business import MONEY_OUT, UNKNOWN, Count, State
+from greenroom.observe.capture import Span
+from greenroom_core.clock import to_iso
+
+NEAR = "It changed within the clock error of this checkpoint."
+UNREACHED = "This checkpoint was not reported."
+UNFINISHED = "The case has not reached every checkpoint."
+NO_MAIL = "Mail is not observed."
+UNKNOWABLE = "The vendor does not say what it was then."
+UNREAD_CHANNEL = "The rehearsal posted to a channel that is not read."
+BLIND = {
+    UNKNOWABLE: "Keep `greenroom observe --follow` running, so that it sees each case from its start.",
+    UNREAD_CHANNEL: "Add the channel to the file's `production` section, under the name that the seed gives it.",
+}
+"""The reasons for not judging a fact that keep a case from being the same, each with its remedy."""
+
+_AFTER_ALL = Span(math.inf, math.inf)
+
+
+class Table:
+    def __init__(self, baseline: Baseline, case: Observed, accepted: Sequence[Acceptance]) -> None:
+        self._baseline, self._case = baseline, case
+        self._accepted = {(each.fact, each.rehearsal, each.production): each.reason for each in accepted}
+        self._facts = sorted({*baseline.end, *case.story.tracks})
+        self._placers = {fact: self._placer(fact) for fact in self._facts}
+        self.missing = [name for name in baseline.checkpoints if name not in case.story.checkpoints]
+        read = {name for coverage in case.capture.coverage.values() for name in coverage.channels or ()}
+        bounded = any(coverage.channels is not None for coverage in case.capture.coverage.values())
+        self.unread_channels = sorted(baseline.channels - read) if bounded else []
+
+    def points(self) -> list[Point]:
+        """In the rehearsal's order. They are filled in production's, which is the one that placements must keep."""
+        rehearsed, spans = self._baseline.checkpoints, self._case.capture.spans
+        points = {
+            name: Point(name, to_iso(entry.at), self._rows(rehearsed[name], spans[entry.seq]))
+            for name, entry in self._case.story.checkpoints.items()
+            if name in rehearsed
+        }
+        points |= {name: Point(name, None, self._unjudged(rehearsed[name], UNREACHED)) for name in self.missing}
+        if self.missing:
+            end = Point(END, None, self._unjudged(self._baseline.end, UNFINISHED))
+        else:
+            end = Point(END, self._case.as_of(), self._rows(self._baseline.end, _AFTER_ALL))
+        table = [*(points[name] for name in rehearsed), end]
+        for place, row in self._detours():
+            table[place].facts.append(row)
+        return table
+
+    def _detours(self) -> Iterator[tuple[int, Row]]:
+        """A checkpoint that the scenario lacks shows at the boundary that was to come next."""
+        places = {name: place for place, name in enumerate(self._baseline.checkpoints)}
+        following = 0
+        for name in self._case.story.checkpoints:
+            if name in places:
+                following = max(following, places[name] + 1)
+            else:
+                reason = self._accepted.get((fact := f"{REPORTED}.{name}", "0", "1"))
+                yield following, Row(fact, 0, 1, "accepted" if reason else "differs", reason)
+
+    def _nothing(self, fact: str) -> Value:
+        return None if fact.endswith(("_status", "_form")) else 0
+
+    def _placer(self, fact: str) -> Placer:
+        track = self._case.story.tracks.get(fact) or State(None, [(0, self._nothing(fact))])
+        return placer(track, self._case.capture.spans, self._optional(fact, track))
+
+    def _optional(self, fact: str, track: Count | State) -> Callable[[int], bool]:
+        """A plan's first charge may come just before its case, and is then no part of it. A payout always is."""
+        opening = next(iter(self._baseline.checkpoints.values()))
+        counts = isinstance(track, State) or track.effect in MONEY_OUT or bool(opening.get(fact))
+        capture, first = self._case.capture, self._case.first
+        return lambda seq: not (counts or capture.cases[seq].via == "carried" or first.precedes(capture.spans[seq]))
+
+    def _unjudged(self, wanted: Mapping[str, Value], why: str) -> list[Row]:
+        return [Row(fact, wanted.get(fact, self._nothing(fact)), None, "not judged", why) for fact in self._facts]
+
+    def _rows(self, wanted: Mapping[str, Value], boundary: Span) -> list[Row]:
+        return [self._row(fact, wanted.get(fact, self._nothing(fact)), boundary) for fact in self._facts]
+
+    def _row(self, fact: str, wanted: Value, boundary: Span) -> Row:
+        if fact.partition(".")[0] == UNOBSERVABLE:
+            return Row(fact, wanted, None, "not judged", NO_MAIL)
+        placed = self._placers[fact]
+        values = placed.reachable(boundary)
+        reasons = {value: self._accepted.get((fact, spelled(wanted), spelled(value))) for value in values}
+        fitting = [value for value in values if value == wanted] or [value for value in values if reasons[value]]
+        placed.take(boundary, (fitting or values)[0])
+        if UNKNOWN in str((fitting or values)[0]).split("+"):
+            return Row(fact, wanted, None, "not judged", UNKNOWABLE)
+        if wanted in fitting:
+            sure = len(set(placed.possible(boundary))) == 1
+            return Row(fact, wanted, wanted, "agrees" if sure else "not judged", None if sure else NEAR)
+        if fitting:
+            return Row(fact, wanted, fitting[0], "accepted", reasons[fitting[0]])
+        too_many = isinstance(wanted, int) and isinstance(values[0], int) and values[0] > wanted
+        if fact.endswith(".messages") and self.unread_channels and not too_many:
+            return Row(fact, wanted, values[-1], "not judged", UNREAD_CHANNEL)
+        return Row(fact, wanted, values[0 if too_many else -1], "differs")
