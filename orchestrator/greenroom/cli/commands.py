@@ -6,6 +6,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from greenroom.cli.exits import INVALID, OK
+from greenroom.cli.mcp import mcp
 from greenroom.cli.observe_options import observe
 from greenroom.cli.receipt_options import PublicKey, SigningKey, compare, diff, keygen
 from greenroom.cli.sweep_options import Schedule, sweep
@@ -282,6 +283,9 @@ def fidelity(
     from greenroom.cli.fidelity import check_fidelity
 
     return check_fidelity(service, text=text, recording=recording, live=live, base_url=base_url, json=json)
+
+
+app.command()(mcp)
 
 
 @seed_app.command()

@@ -8,6 +8,8 @@ from greenroom.project.sdks import ROUTED
 from greenroom.project.survey import survey
 from greenroom.report.findings import Findings
 
+NO_CALL = "The app made no call to a twin."
+
 
 def wiring_advice(rehearsal: Rehearsal, runs: Iterable[Findings]) -> list[str]:
     """Nothing if any run made a call, or none got as far as it might have."""
@@ -29,6 +31,6 @@ def how_to_wire(folder: Path, *, proxied: bool | None, given: Iterable[str] = ()
     elif proxied is not None and found.language in (*ROUTED, None):
         lines.append("Or leave the code as it is, and set `proxy: true` under `app`.")
     return [
-        "The app made no call to a twin. If it should have, it may have called the real vendor. To wire it:",
+        f"{NO_CALL} If it should have, it may have called the real vendor. To wire it:",
         *lines,
     ]

@@ -42,6 +42,12 @@ def print_records(console: Console, records: Mapping[str, Record]) -> None:
             say_row(console, Text(f"  {'  '.join(cells)}".rstrip(), "" if number else "dim"))
 
 
+def outline(record: Record) -> dict[str, str]:
+    """What a table would show of it."""
+    cells = [(field, cell) for field in _FIELDS if (cell := _cell(record, field))]
+    return dict(cells[:_COLUMNS])
+
+
 def _cell(record: Record, field: str) -> str:
     value: Any = record
     for part in field.split("."):

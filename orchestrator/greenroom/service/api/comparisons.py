@@ -47,7 +47,10 @@ class Period(Comparing):
 @routes.add("POST /api/compare", Comparison, body=OneCase)
 async def compare_case(ask: Ask) -> Any:
     """Compare one observed production case with a receipt."""
-    asked, store = await ask.body(OneCase), ask.service.store
+    return await compare_one(ask.service.store, await ask.body(OneCase))
+
+
+async def compare_one(store: Store, asked: OneCase) -> Comparison:
     reference, terms = await _prepared(store, asked)
     return await _compared(store, reference, terms, asked.key)
 

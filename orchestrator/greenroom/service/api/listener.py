@@ -13,6 +13,7 @@ from aiohttp.typedefs import Handler
 
 from greenroom.errors import InputError
 from greenroom.service.api import comparisons, health, runs, stream, traces
+from greenroom.service.api.agents import answer_agent
 from greenroom.service.api.guard import MAX_BODY, TOO_LARGE, Guard
 from greenroom.service.api.openapi import describe
 from greenroom.service.api.table import Ask, Route, json_response
@@ -64,6 +65,7 @@ async def control_listener(service: Service, listener: socket.socket, hosts: Hos
         path = route.path.replace("}", ":[^/]+}")
         for method in (route.method, "HEAD") if route.public else (route.method,):  # some probes ask with HEAD
             routes[app.router.add_route(method, path, partial(_answer, service, route))] = route
+    app.router.add_post("/mcp", partial(answer_agent, service))
     runner = web.AppRunner(app, access_log=None, logger=quiet_log, shutdown_timeout=1)
     await runner.setup()
     try:

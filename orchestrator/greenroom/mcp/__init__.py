@@ -1,0 +1,1 @@
+"""Greenroom for coding agents, over the Model Context Protocol. Only `server` and its transports import `mcp`."""
