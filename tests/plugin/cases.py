@@ -158,3 +158,13 @@ def test_misspelt_mark(world):
 @pytest.mark.greenroom(seed="seed.yaml", refs=[])
 def test_seed_file(world):
     assert world.record("stripe/customer/cus_bo")["name"] == "Bo"
+
+
+@pytest.fixture
+def checks_late(world):
+    yield
+    world.check(never="refund.issued")
+
+
+def test_check_in_a_teardown(checks_late):
+    pass

@@ -35,7 +35,9 @@ def project(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def results(project):
-    ran = run_pytest(project, "-n", "2", "--greenroom", "--junitxml=out.xml", REAL_KEY="sk_live_" + "a" * 24)
+    assert greenroom(project, "keygen", "ci.key").status == 0
+    env = {"REAL_KEY": "sk_live_" + "a" * 24, "GREENROOM_SIGNING_KEY": (project / "ci.key").read_text()}
+    ran = run_pytest(project, "-n", "2", "--greenroom", "--junitxml=out.xml", **env)
     assert ran.returncode == 1, ran.stdout + ran.stderr
     return {case.get("name"): case for case in ElementTree.parse(project / "out.xml").iter("testcase")}
 
@@ -69,6 +71,7 @@ def test_what_holds_passes(results, name):
         ("test_unsupported", "inconclusive: The stripe twin does not support"),
         ("test_unfired", "inconclusive: The fault rate_limit"),
         ("test_misspelt_id", "'ch_ana'"),
+        ("test_check_in_a_teardown", "was judged when its test returned"),
         ("test_empty_check", "give at least one"),
         ("test_misspelt_mark", "Did you mean 'seed'?"),
         ("twice", "violated: Refunds once"),
@@ -96,7 +99,7 @@ def test_the_receipt_has_each_check_at_its_point_and_verifies(project, results):
     (run,) = json.loads((folder / "receipt.json").read_text())["runs"]
     bounds = [check["definition"].get("before") for check in run["checks"]]
     assert (run["verdict"], bounds) == ("held", ["check 1", "check 2", "check 3", None, None])
-    assert greenroom(project, "verify", folder).status == 0
+    assert greenroom(project, "verify", folder, "--public-key", next(project.glob("*.pub"))).status == 0
 
 
 def test_a_failed_tests_trace_can_be_read_and_is_not_left_open(project, results):

@@ -16,6 +16,10 @@ SCHEMA = rehearsal_schema()
 VALIDATOR = jsonschema_rs.Draft7Validator(SCHEMA)
 WHOLE = {
     "workflow": {"name": "w", "version": 1.1},
+    "production": {"every": "1m", "stripe": None, "slack": {"channels": ["approvals"]}},
+    "compare": {"accept": [{"fact": "stripe.refunds", "rehearsal": 1, "production": 0, "reason": "New policy"}]},
+    "sweep": {"skip": [{"do": "reset"}]},
+    "stubs": [{"when": "stripe GET /v1/tax_codes", "json": {}}],
     "x-shared": {"anything": 1},
     "seed": {
         "lag": {"search": "1m"},
@@ -26,6 +30,7 @@ WHOLE = {
     "scenarios": [
         {
             "name": "s",
+            "trials": {"count": 5, "pass": "80%"},
             "faults": [{"when": "smtp", "do": "defer", "times": 2}],
             "steps": ["restart", {"together": [{"click": {"user": "u", "button": "b", "amount": "${n}"}}]}],
         }

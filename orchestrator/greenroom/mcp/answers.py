@@ -1,13 +1,15 @@
 """Verdicts in few words. An agent pays for each, so what held is counted and what did not is explained."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from greenroom.judge import Judgement
+from greenroom.judge.receipt import Receipt
 from greenroom.mcp.table import Json
 from greenroom.project.advice import NO_CALL
 from greenroom.report.findings import findings
 from greenroom.report.text import clip, tally
+from greenroom.report.trials import worth_showing
 from greenroom.store import Home
 from greenroom_core.trace import Entry
 
@@ -48,7 +50,9 @@ def receipt_summary(receipt: Mapping[str, Any], home: Home) -> Json:
         "runs": tally(run["verdict"] for run in runs),
         "checks": tally(check["verdict"] for run in runs for check in run["checks"]),
     }
-    failed = sorted((run for run in runs if run["verdict"] != "held"), key=lambda run: run["verdict"] != "violated")
+    failed = sorted(worth_showing(cast(Receipt, receipt)), key=lambda run: run["verdict"] != "violated")
+    if rates := [f"{trials['scenario']}: {trials['reason']}" for trials in receipt.get("trials", ())]:
+        answer["trials"] = capped(rates)
     sweep = receipt.get("sweep")
     if sweep is not None:
         answer["faults"] = {name: sweep["coverage"][name] for name in ("tried", "untried", "gaps", "skipped")}

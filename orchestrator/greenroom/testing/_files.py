@@ -15,6 +15,7 @@ from greenroom.project.advice import wiring_advice
 from greenroom.receipts.reading import PAGE
 from greenroom.rehearse import Unwatched, rehearse
 from greenroom.report.text import printable
+from greenroom.report.trials import worth_showing
 from greenroom.testing._engine import home_of
 from greenroom.testing._failures import NotHeld, not_held
 
@@ -44,9 +45,11 @@ class ScenarioItem(pytest.Item):
         verdict, page = result.receipt["verdict"], str(result.folder / PAGE)
         self.user_properties.append(("greenroom_receipt", page))
         if verdict != "held":
-            runs = result.receipt["runs"]
+            runs = worth_showing(result.receipt) or result.receipt["runs"]
             run = next((run for run in runs if run["verdict"] == verdict), runs[0])
             more = {"Trace": command("trace", run["id"]), "Receipt": page}
+            if "trials" in result.receipt:
+                more["Trials"] = result.receipt["trials"][0]["reason"]
             advice = wiring_advice(self._rehearsal, result.findings.values())
             raise not_held(verdict, result.findings[run["id"]], more, advice)
 

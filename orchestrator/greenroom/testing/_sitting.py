@@ -21,6 +21,7 @@ from greenroom.judge.standing import Standing
 from greenroom.play.app.port import reserve_port
 from greenroom.play.wiring import app_wiring, inherited
 from greenroom.project.advice import how_to_wire
+from greenroom.receipts import keys
 from greenroom.receipts.reading import PAGE
 from greenroom.report.findings import findings
 from greenroom.report.timeline import latest
@@ -66,7 +67,9 @@ class Sitting:
             stack.callback(lambda: self._engine.call(self._let_go()))
             self.id = self._served.id
             self.env = self._served.env | app_wiring(self.id, port, Path(folder))
-            _set_environment(stack.enter_context(pytest.MonkeyPatch.context()), inherited(os.environ) | self.env)
+            # The engine shares this environment, and signs the receipt with the key that it names.
+            own = {name: value for name, value in os.environ.items() if name.upper() == keys.VARIABLE}
+            _set_environment(stack.enter_context(pytest.MonkeyPatch.context()), inherited(os.environ) | own | self.env)
             self._cleanup = stack.pop_all()
         return self
 
@@ -75,6 +78,7 @@ class Sitting:
 
     def blocking(self, work: Work[T], *arguments: object) -> T:
         __tracebackhide__ = True
+        self._require_open()
         try:
             return self._engine.call(work(*arguments))
         except Refused as error:
@@ -93,6 +97,7 @@ class Sitting:
             except _OURS as error:
                 raise error.with_traceback(None) from None
 
+        self._require_open()
         self._unawaited.append(work.__name__)
         return ask()
 
@@ -134,6 +139,11 @@ class Sitting:
         entries = [*self._served.world.entries]
         rows = latest(entries, correlate(entries), TIMELINE_ROWS)
         return "\n".join([*map(str, rows), f"Trace: {command('trace', self.id)}"])
+
+    def _require_open(self) -> None:
+        __tracebackhide__ = True
+        if self._ended:
+            raise InputError("This world was judged when its test returned. Put last checks in the mark's `checks`.")
 
     async def play(self, steps: list[object]) -> Json:
         async with self._served.turn():

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import Field, create_model, field_validator
+from pydantic import BaseModel, Field, create_model, field_validator
 
 from greenroom.play.file.mistakes import Mistakes
 from greenroom.play.file.validation import validate
@@ -41,6 +41,11 @@ class Production:
     services: Mapping[str, Watched]
 
 
+def options_of(service: str) -> type[BaseModel]:
+    bases = (Watched, installed_observers()[service].options)
+    return create_model(f"{service.title()}Options", __base__=bases)
+
+
 def read_production(node: Node, mistakes: Mistakes) -> Production | None:
     observers = installed_observers()
     how = f"Name the services to observe, each on a line such as 'stripe:'. They are: {', '.join(observers)}"
@@ -52,9 +57,8 @@ def read_production(node: Node, mistakes: Mistakes) -> Production | None:
     mistakes.extend(node, problems)
     services: dict[str, Watched] = {}
     for service in (name for name in observers if name in node):
-        model = create_model("Options", __base__=(Watched, observers[service].options))
         written = node[service].value
-        watched, _, wrong = validate(model, {} if written is None else written, repr(service))
+        watched, _, wrong = validate(options_of(service), {} if written is None else written, repr(service))
         mistakes.extend(node[service], wrong)
         if isinstance(watched, Watched):
             services[service] = watched

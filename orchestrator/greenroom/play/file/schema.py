@@ -10,13 +10,14 @@ import orjson
 from pydantic import BaseModel, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
+from greenroom.compare.terms import Declared
 from greenroom.judge.conditions import fields_of
 from greenroom.judge.forms import FORMS, LISTING, Listed
-from greenroom.play.file import load, scenario
+from greenroom.play.file import load, production, scenario
 from greenroom.play.file.plan import Rehearsal, Scenario, Workflow
 from greenroom.play.file.seed_reading import Lag, built_in_seeds
 from greenroom.play.file.steps import STEPS
-from greenroom.twins import installed_twins
+from greenroom.twins import installed_observers, installed_twins
 from greenroom_core.effects import EFFECTS, FAMILIES
 from greenroom_core.values import parse_duration
 
@@ -32,6 +33,10 @@ _ABOUT = {
     "vars": "Values for ${name}.",
     "checks": "What must hold. Each has a name and one form.",
     "scenarios": "Each is played in a world of its own.",
+    "stubs": "Fixed answers for read routes that a twin lacks.",
+    "escalation": "The effects by which the app tells a person.",
+    "sweep": "What `greenroom sweep` leaves untried.",
+    "production": "What `greenroom observe` reads.",
     "key": "Names this case across all services.",
     "refs": "The seeded records that belong to the key.",
     "faults": "Armed before the app starts.",
@@ -45,11 +50,13 @@ _ABOUT = {
 def rehearsal_schema() -> Json:
     """In draft 7, which editors know best."""
     by_hand = _read_by_hand()
-    wanted: dict[Any, Any] = {model: model for model in (Lag, Listed, *STEPS.values(), *FORMS.values())}
+    observed = {service: production.options_of(service) for service in installed_observers()}
+    parts = (Lag, Listed, production.Settings, *observed.values(), *STEPS.values(), *FORMS.values())
+    wanted: dict[Any, Any] = {model: model for model in parts}
     wanted |= {c.model: c.model for twin in installed_twins().values() for c in twin.collections.values()}
     levels = {Rehearsal: load.KEYS, Scenario: scenario.KEYS}
     for holder, keys in levels.items():
-        hints = get_type_hints(holder)
+        hints = get_type_hints(holder) | {"compare": Declared}
         wanted |= {(holder, key): hints[key] for key in keys if key not in by_hand and _has_model(hints.get(key))}
     found, shared = TypeAdapter.json_schemas(
         [(key, "validation", TypeAdapter(kind)) for key, kind in wanted.items()],
@@ -68,6 +75,8 @@ def rehearsal_schema() -> Json:
 
     bodies = {model: definitions[made[model]["$ref"].rpartition("/")[2]] for model in made if isinstance(model, type)}
     definitions |= {"scenario": level(Scenario), "step": _step(bodies), "seed": _seed(bodies)} | _checks(bodies)
+    options = {service: bodies[model] | {"type": ["object", "null"]} for service, model in observed.items()}
+    definitions["production"] = _with(bodies[production.Settings], **options)
     head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "A Greenroom rehearsal file"}
     anchors = {"patternProperties": {"^x-": {}}, "required": ["app", "scenarios"]}
     root = head | level(Rehearsal) | anchors
@@ -129,6 +138,7 @@ def _read_by_hand() -> dict[str, Json]:
         "vars": {"type": ["object", "null"]},
         "checks": _list(_ref("check")),
         "escalation": _ref("effects"),
+        "production": _ref("production"),
         "scenarios": _list(_ref("scenario")),
         "steps": _list(_ref("step")),
         "recover": _list(_ref("step")),
