@@ -4,7 +4,7 @@ BIN := .venv/bin
 SYSTEM_UV := $(shell command -v uv 2>/dev/null)
 UV := $(or $(SYSTEM_UV),.tools/bin/uv)
 
-.PHONY: rehearse test test-slow lint types soak setup node constraints
+.PHONY: rehearse test test-slow lint types soak gallery gallery-replay gallery-correct gallery-busy setup node constraints
 
 rehearse: setup
 	@$(BIN)/greenroom run examples/acme
@@ -25,6 +25,19 @@ types: setup
 
 soak: setup
 	$(BIN)/python scripts/soak.py examples/acme
+
+# BUGS="a b" picks some of the kinds.
+gallery: setup
+	@$(BIN)/python scripts/gallery.py $(BUGS)
+
+gallery-replay: setup
+	@$(BIN)/python scripts/gallery.py --replays 10 $(BUGS)
+
+gallery-correct: setup
+	@$(BIN)/python scripts/gallery.py --correct
+
+gallery-busy: setup
+	@$(BIN)/python scripts/gallery.py --correct --busy
 
 # Without compiled bytecode, imports take four times as long. The editable install leaves our own source uncompiled.
 setup: .venv/.installed

@@ -28,6 +28,8 @@ seed:
     users: [{id: UMARIA, name: maria}, {id: USAM, name: sam}]
     channels: [{id: CSUPPORT, name: support}, {id: CAPPROVALS, name: approvals}]
 
+escalation: {effect: mail.sent, where: {to: oncall@example.com}}
+
 checks:
   - name: Maria approves each refund and cancellation within a day
     gate: [refund.issued, subscription.ending]

@@ -14,7 +14,7 @@ def wheel(tmp_path, monkeypatch):
     example = tmp_path / "site/greenroom/examples/shop"
     for name in ("greenroom.yaml", "app/main.py", "app/__pycache__/main.pyc", ".greenroom/secret", ".ruff_cache/x"):
         (example / name).parent.mkdir(parents=True, exist_ok=True)
-        (example / name).write_text(name)
+        (example / name).write_text("import stripe")
     monkeypatch.setattr(init, "_PACKAGE", tmp_path / "site/greenroom")
 
 

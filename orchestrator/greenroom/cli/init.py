@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import metadata
@@ -62,7 +63,7 @@ def _start_example(folder: Path, example: str) -> list[str]:
     lines = [f"Copied the example {example} to {folder}: {count(len(files), 'file')}."]
     if Path("package.json") in files:
         lines.append(f"It needs Node.js. Run `npm install` in {folder} first.")
-    elif missing := missing_sdks():
+    elif _imports_a_library(files) and (missing := missing_sdks()):
         lines.append(f"The examples need SDKs that are not installed: {', '.join(missing)}.")
         lines.append("Install Greenroom again with its `examples` extra, as greenroom[examples].")
     return [*lines, "Rehearse it with:"]
@@ -90,6 +91,12 @@ def missing_sdks() -> list[str]:
     lines = [line for line in metadata.requires("greenroom") or () if re.search(r"extra == .examples.", line)]
     names = [re.split(r"[^\w.-]", line)[0] for line in lines]
     return [name for name in names if not any(True for _ in metadata.distributions(name=name))]
+
+
+def _imports_a_library(files: dict[Path, Path]) -> bool:
+    sources = (path.read_text(encoding="utf-8") for path in files.values() if path.suffix == ".py")
+    imported = {name for source in sources for name in re.findall(r"^(?:import|from) (\w+)", source, re.MULTILINE)}
+    return bool(imported - sys.stdlib_module_names - {Path(name.parts[0]).stem for name in files})
 
 
 def _example_files(name: str) -> dict[Path, Path]:
