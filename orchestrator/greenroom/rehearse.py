@@ -24,6 +24,7 @@ from greenroom.play.file.plan import Rehearsal, Scenario
 from greenroom.play.runner import Played, play
 from greenroom.play.trials import plays
 from greenroom.receipts.folder import ReceiptFolder
+from greenroom.receipts.provenance import Checkout
 from greenroom.report.findings import Findings, findings
 from greenroom.store import Home, Run, Store, open_store
 from greenroom.telemetry.export import Exporter
@@ -111,7 +112,7 @@ async def rehearse(
     store = await open_store(home)
     try:
         with (
-            ReceiptFolder(out, rehearsal=rehearsal.path, signing_key=signing_key) as folder,
+            ReceiptFolder(out, checkout=Checkout(rehearsal.path, out), signing_key=signing_key) as folder,
             ThreadPoolExecutor(1, thread_name_prefix="greenroom-judge") as thread,
             Exporter() as exporter,
         ):

@@ -65,6 +65,7 @@ class Play(Trace):
             "refund": lambda: self.refund(carries=["A"]),
             "unkeyed": self.refund,
             "others": lambda: self.refund(charge="ch_bob"),
+            "astray": lambda: self.refund(charge="ch_bob", carries=["A"]),
             "pending": lambda: self.create("stripe/refund/", "refund.issued", keyed, {"status": "pending"}),
             "failed": lambda: self.create("stripe/refund/", "refund.issued", keyed, {"status": "failed"}),
             "credit": lambda: self.credit(carries=["A"]),
@@ -87,17 +88,18 @@ class Play(Trace):
         return self
 
 
-def rehearsed(*scenarios, version="1", watched=0.2):
+def rehearsed(*scenarios, version="1", watched=0.2, trials=()):
     """Each scenario is its words, or a dict with `words` and more."""
     gathered = Scenarios()
     for number, written in enumerate(scenarios or [PLAIN]):
         more = {"words": written} if isinstance(written, str) else dict(written)
         run = {"id": "r", "scenario": f"s{number}", "schedule": [], "watched": watched}
         run["verdict"], words = more.pop("verdict", "held"), more.pop("words")
+        run |= more.pop("run", {})
         play = Play("A", **{"version": version} | more).tell(words)
         play.read(service="square")
         gathered.add(run, play.entries, correlate(play.entries))
-    return gathered.of({"id": "receipt", "workflow": {"name": "w", "version": version}})
+    return gathered.of({"id": "receipt", "workflow": {"name": "w", "version": version}, "trials": trials})
 
 
 def captured(words=PLAIN, *, gap=10, error=1.0, quiet=100, skip=lambda *_: False, play=None, **more):

@@ -55,6 +55,7 @@ def test_history_other_customers_what_people_say_and_resends_make_no_difference(
         (PLAIN.replace("refund ", ""), ("offered", "paid", "stripe.refunds", 1, 0)),
         (PLAIN.replace("refund", "failed"), ("offered", "paid", "stripe.refunds_failed", 0, 1)),
         (PLAIN.replace("refund", "refund gift"), ("offered", "paid", "square.credit_form", None, "gift_card")),
+        (PLAIN.replace("refund", "astray"), ("offered", "paid", "stripe.payouts_to_others", 0, 1)),
         (f"{PLAIN} charge", ("done", "end", "stripe.charges", 0, 1)),
         (PLAIN.replace(" offer ", " offer offer "), ("canceled", "offered", "zendesk.replies", 1, 2)),
         (PLAIN.replace("@offered", "@offered @asked_again"), ("offered", "paid", "checkpoint.asked_again", 0, 1)),
@@ -220,7 +221,7 @@ def test_what_the_observer_could_not_see_is_inconclusive():
 
     assert "does not see every refund.issued" in doubt(seeing("stripe", effects=frozenset()))
     unposted = captured(PLAIN.replace("post", "10"))[0]
-    assert "channel that is not read" in doubt(seeing("slack", unposted, channels=frozenset(["general"])))
+    assert "posts to #approvals" in doubt(seeing("slack", channels=frozenset(["general"])))
     assert seeing("slack", unposted, channels=frozenset(["approvals"])).result == "different"
     gap = Gap("stripe", "re_1 was not read.", "Observe again.")
     assert (
@@ -232,6 +233,27 @@ def test_what_the_observer_could_not_see_is_inconclusive():
     assert "None of the stripe subscriptions" in doubt(compared(rejected, rehearsed(rejected), play=unnamed))
 
 
+def test_checkpoints_alone_make_no_case_the_same():
+    reference = rehearsed()
+    bare = replace(reference.baselines["s0"], checkpoints={"done": {}}, end={}, needs={}, given=frozenset(), traits={})
+    unnamed = Play(None)
+    unnamed.refs = []
+    assert "No fact could be judged" in doubt(
+        compared("@done", replace(reference, baselines={"s0": bare}), play=unnamed)
+    )
+
+
 def test_a_status_that_no_vendor_tells_is_no_obstacle_before_a_cancellation_but_is_otherwise():
     assert compared(status=None, unknown=["status"]).result == compared(status="trialing").result == "same"
     assert "does not say what it was" in doubt(compared(PERIOD_END, rehearsed(PERIOD_END), unknown=["cancel_at"]))
+
+
+def test_a_run_under_a_schedule_is_passed_over_and_of_trials_the_first_that_held_counts():
+    def run(words, verdict="held", **fields):
+        return {"words": words, "verdict": verdict, "run": {"scenario": "s"} | fields}
+
+    assert compared(reference=rehearsed(run(GATED, "violated", schedule=[{}]), run(PLAIN))).result == "same"
+    assert "was violated" in doubt(compared(reference=rehearsed(run(PLAIN), run(PLAIN, "violated"))))
+    trials = [run(GATED, "violated", trial=1), run(PLAIN, trial=2), run(GATED, trial=3)]
+    for verdict, result in (("held", "same"), ("violated", "inconclusive")):
+        assert compared(reference=rehearsed(*trials, trials=[{"scenario": "s", "verdict": verdict}])).result == result

@@ -7,7 +7,7 @@ from greenroom.compare.applying import fit
 from greenroom.compare.observed import Observed
 from greenroom.compare.reference import Baseline, Reference
 from greenroom.compare.results import Boundary, Comparison, Difference, Point
-from greenroom.compare.table import BLIND, Table
+from greenroom.compare.table import UNKNOWABLE, Table
 from greenroom.compare.terms import Terms, spelled
 from greenroom.errors import InputError
 from greenroom.observe.capture import Capture
@@ -15,6 +15,9 @@ from greenroom.report.text import clip
 from greenroom_core.errors import did_you_mean
 
 _MOST_LISTED = 5
+_NONE_APPLIES = "Add a scenario whose `applies` fits such a case, and rehearse again."
+_NONE_SAYS = "No scenario of the receipt has an `applies`. Name one with --scenario, or add them and rehearse again."
+_SAYS_NOTHING = "The scenario has no `applies`, so only its billing interval, if any, was held against the case."
 
 
 def compare(reference: Reference, capture: Capture, terms: Terms, now: float) -> Comparison:
@@ -55,10 +58,6 @@ def compare(reference: Reference, capture: Capture, terms: Terms, now: float) ->
     else:
         reason = f"Several scenarios apply ({names}). Name one with --scenario, or tell them apart in their `applies`."
     return replace(unknown, reasons=list(dict.fromkeys([reason, *shared])))
-
-
-_NONE_APPLIES = "Add a scenario whose `applies` fits such a case, and rehearse again."
-_NONE_SAYS = "No scenario of the receipt has an `applies`. Name one with --scenario, or add them and rehearse again."
 
 
 def candidates(reference: Reference, scenario: str | None) -> list[Baseline]:
@@ -116,7 +115,7 @@ def _against(
         return replace(unknown, reasons=reasons)
     if wrong := fit(baseline.conditions, baseline.traits).against:
         return replace(unknown, reasons=[f"{name} fails its own `applies`: {wrong[0]}. Mend that, and rehearse again."])
-    if reasons := case.shortcomings(baseline, reference.services, now, terms.max_age):
+    if reasons := case.shortcomings(baseline, reference, now, terms.max_age):
         return replace(unknown, reasons=reasons)
     accepted = [each for each in terms.declared.accept if each.holds_for(baseline.scenario, case.capture.versions)]
     table = Table(baseline, case, accepted)
@@ -129,7 +128,7 @@ def _against(
         judged=judged,
         not_judged=len(rows) - judged,
         differences=_differences(points),
-        notes=list(_notes(baseline, table)),
+        notes=[_SAYS_NOTHING] if baseline.applies is None else [],
     )
     doubts = [*_missing(table.missing, points), *_blind(points)]
     if open:
@@ -157,14 +156,14 @@ def _missing(names: Sequence[str], points: Sequence[Point]) -> Iterator[str]:
 
 
 def _blind(points: Sequence[Point]) -> Iterator[str]:
-    first = {
-        row.fact: (point, row)
-        for point in reversed(points)
-        for row in point.facts
-        if row.note in BLIND and row.outcome == "not judged"
-    }
-    for fact, (point, row) in sorted(first.items()):
-        yield f"{fact} cannot be judged at {point.name!r}. {row.note} {BLIND[row.note or '']}"
+    first = {row.fact: point.name for point in reversed(points) for row in point.facts if row.note == UNKNOWABLE}
+    for fact, name in sorted(first.items()):
+        yield (
+            f"{fact} cannot be judged at {name!r}. {UNKNOWABLE} "
+            "Keep `greenroom observe --follow` running, so that it sees each case from its start."
+        )
+    if points[-1].at and all(row.outcome == "not judged" for row in points[-1].facts):
+        yield "No fact could be judged: no vendor's record is tied to the case. Have a checkpoint name some in `refs`."
 
 
 def _differing(point: Point) -> Iterator[str]:
@@ -187,13 +186,6 @@ def _differences(points: Sequence[Point]) -> list[Difference]:
                 pair = (row.fact, row.rehearsal, row.production)
                 found.setdefault(pair, Difference(point.name, *pair, accepted=row.note))
     return list(found.values())
-
-
-def _notes(baseline: Baseline, table: Table) -> Iterator[str]:
-    if baseline.applies is None:
-        yield "The scenario has no `applies`, so only its billing interval, if it has one, was held against the case."
-    if table.unread_channels:
-        yield f"The rehearsal posted to channels that are not read under that name: {_listed(table.unread_channels)}."
 
 
 def _listed(names: Sequence[str]) -> str:

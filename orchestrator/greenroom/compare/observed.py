@@ -1,9 +1,9 @@
 """A production case's facts, and whether its capture is fresh and whole enough to show them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from greenroom.compare.applying import traits_of
-from greenroom.compare.reference import UNOBSERVABLE, Baseline, has_pending_refund, sources
+from greenroom.compare.reference import UNOBSERVABLE, Baseline, Reference, has_pending_refund, sources
 from greenroom.judge.business import Count, Story
 from greenroom.judge.facts import Facts
 from greenroom.observe.capture import Capture, Coverage, Span
@@ -38,14 +38,24 @@ class Observed:
         ends = [coverage.until for coverage in self.capture.coverage.values()]
         return to_iso(min(end for end in ends if end is not None)) if ends and None not in ends else None
 
-    def shortcomings(self, baseline: Baseline, services: Iterable[str], now: float, max_age: float) -> list[str]:
+    def shortcomings(self, baseline: Baseline, reference: Reference, now: float, max_age: float) -> list[str]:
         """Whatever leaves room for an effect that was not seen."""
         coverage = self.capture.coverage
-        needed = {*services, *coverage, *(fact.partition(".")[0] for fact in baseline.needs)} - {UNOBSERVABLE}
+        needed = {*reference.services, *coverage, *(fact.partition(".")[0] for fact in baseline.needs)} - {UNOBSERVABLE}
         watched = Span(self.since, self.last + baseline.watched)
         found = [_uncovered(service, coverage.get(service), watched, now, max_age) for service in sorted(needed)]
         found += [f"{gap.what} {gap.remedy}" for gap in self.capture.gaps]
+        found += self._unread_channels(reference)
         return [reason for reason in found if reason] or [*self._unread(baseline), *self._unsettled(baseline)]
+
+    def _unread_channels(self, reference: Reference) -> Iterator[str]:
+        used = {channel for baseline in reference.baselines.values() for channel in baseline.channels}
+        for read in self.capture.coverage.values():
+            if read.channels is not None and read.until and (unread := sorted(used - read.channels)):
+                yield (
+                    f"The workflow posts to #{', #'.join(unread)}, and no {read.service} channel of that name is read. "
+                    "Have the observer read it, or give the seed's channel the name that it has in production."
+                )
 
     def _unread(self, baseline: Baseline) -> Iterator[str]:
         needs = sources(self.story) | dict(baseline.needs)

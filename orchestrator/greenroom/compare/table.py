@@ -17,12 +17,6 @@ UNREACHED = "This checkpoint was not reported."
 UNFINISHED = "The case has not reached every checkpoint."
 NO_MAIL = "Mail is not observed."
 UNKNOWABLE = "The vendor does not say what it was then."
-UNREAD_CHANNEL = "The rehearsal posted to a channel that is not read."
-BLIND = {
-    UNKNOWABLE: "Keep `greenroom observe --follow` running, so that it sees each case from its start.",
-    UNREAD_CHANNEL: "Add the channel to the file's `production` section, under the name that the seed gives it.",
-}
-"""The reasons for not judging a fact that keep a case from being the same, each with its remedy."""
 
 _AFTER_ALL = Span(math.inf, math.inf)
 
@@ -34,9 +28,6 @@ class Table:
         self._facts = sorted({*baseline.end, *case.story.tracks})
         self._placers = {fact: self._placer(fact) for fact in self._facts}
         self.missing = [name for name in baseline.checkpoints if name not in case.story.checkpoints]
-        read = {name for coverage in case.capture.coverage.values() for name in coverage.channels or ()}
-        bounded = any(coverage.channels is not None for coverage in case.capture.coverage.values())
-        self.unread_channels = sorted(baseline.channels - read) if bounded else []
 
     def points(self) -> list[Point]:
         """In the rehearsal's order. They are filled in production's, which is the one that placements must keep."""
@@ -103,6 +94,4 @@ class Table:
         if fitting:
             return Row(fact, wanted, fitting[0], "accepted", reasons[fitting[0]])
         too_many = isinstance(wanted, int) and isinstance(values[0], int) and values[0] > wanted
-        if fact.endswith(".messages") and self.unread_channels and not too_many:
-            return Row(fact, wanted, values[-1], "not judged", UNREAD_CHANNEL)
         return Row(fact, wanted, values[0 if too_many else -1], "differs")

@@ -31,7 +31,12 @@ COUNTED = {
 }
 FOLLOWED = ("subscription", "ticket", "gift_card")
 """The kinds of record whose number and status are facts."""
-STATES = ("refunds_failed", "credit_form", *(name for kind in FOLLOWED for name in (f"{kind}s", f"{kind}_status")))
+STATES = (
+    "refunds_failed",
+    "credit_form",
+    "payouts_to_others",
+    *(name for kind in FOLLOWED for name in (f"{kind}s", f"{kind}_status")),
+)
 
 _SYNONYMS = {"new": "open", "closed": "solved", "incomplete_expired": "canceled"}
 _FAILED = ("failed", "canceled", "rejected")
@@ -113,13 +118,14 @@ class Story:
                 mails.update([id] if id else [])
 
     def _is_beside_the_point(self, effect: Entry) -> bool:
-        """What people say differs from case to case. A vendor's own mail and a private Slack reply leave no record."""
+        """What people say differs from case to case. A vendor's own mail and a private message cannot be observed."""
         record = self._facts.version(effect.data["record"], effect.seq)[1] or {}
         match effect.data["name"]:
             case "mail.sent":
                 return self._facts.is_delayed(effect)
             case "message.posted":
-                return "ephemeral_for" in record or ("user" in record and not record.get("bot_id"))
+                is_private = "ephemeral_for" in record or str(record.get("channel")).startswith("D")
+                return is_private or ("user" in record and not record.get("bot_id"))
             case "ticket.replied":
                 changes = (change.data["after"] or {} for change in self._facts.caused(effect.cause, "change"))
                 authors = {after["author_id"] for after in changes if "author_id" in after}
@@ -171,6 +177,14 @@ class Story:
             if credits:
                 forms: list[Steps] = [[(credit.seq, credit.data["form"])] for credit in credits]
                 self.tracks[f"{service}.credit_form"] = State(None, _merged(forms, _listed))
+            if astray := self._astray(service, [*refunds, *credits]):
+                self.tracks[f"{service}.payouts_to_others"] = State(None, _merged(astray, len))
+
+    def _astray(self, service: str, payouts: Sequence[Entry]) -> list[Steps]:
+        """Ids are not compared, so a payout to the wrong customer would otherwise look like the right one."""
+        subscriptions = (each for name, each in self.records.items() if kind_of(name) == f"{service}/subscription")
+        own = {each.get("customer") or each.get("customer_id") for each in subscriptions}
+        return [[(each.seq, 1)] for each in payouts if own and each.data.get("customer") not in {None, *own}]
 
     def _failures(self, refund: str) -> Iterator[tuple[int, Value]]:
         for seq, after in self._facts.versions.get(refund, ()):

@@ -39,13 +39,13 @@ class ReceiptFolder:
     """Entering finds out whether the folder can be used. Leaving removes whatever was not published.
 
     Every receipt is signed here: with the key in the file `signing_key`, or else the environment's, if it has one.
-    `rehearsal` is the rehearsal file, whose git commit the receipt records.
+    `checkout` gives the git commit that the receipt records. Make it before anything runs.
     """
 
-    def __init__(self, path: Path, *, rehearsal: Path | None = None, signing_key: Path | None = None) -> None:
+    def __init__(self, path: Path, *, checkout: Checkout | None = None, signing_key: Path | None = None) -> None:
         self.path = path
         self._key = keys.signing_key(signing_key)
-        self._checkout = Checkout(rehearsal, path) if rehearsal else None
+        self._checkout = checkout
         self._cleanup = ExitStack()
         self._schedules: list[str] = []
 

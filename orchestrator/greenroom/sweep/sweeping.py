@@ -13,6 +13,7 @@ from greenroom.play.app.build import build_app
 from greenroom.play.file.plan import Rehearsal, Scenario
 from greenroom.receipts.folder import ReceiptFolder
 from greenroom.receipts.packing import load_trace
+from greenroom.receipts.provenance import Checkout
 from greenroom.store import Home, Run, Store, open_store
 from greenroom.sweep.driver import Driver, Options, Watcher
 from greenroom.sweep.journal import Journal, fingerprint
@@ -56,6 +57,7 @@ async def sweep(
     names = [scenario.name for scenario in scenarios]
     same_sweep = short_id(str(rehearsal.path.absolute()), names, options.depth, options.shard)
     written = [to.home.path, *to.beside, *([to.out] if to.out else [])]
+    checkout = Checkout(rehearsal.path, to.out or to.home.receipts)
     await build_app(rehearsal)
     same_app = short_id(fingerprint(rehearsal.path.parent, secret, but=written), file_digest, version("greenroom"))
     store = await open_store(to.home)
@@ -81,7 +83,7 @@ async def sweep(
             section = build_section(scope, plan.points, plan.cells, plan.skips, tried, driver.deeper_untried)
             receipt = sweep_receipt([each.judged for each in outcomes], section, created, len(rehearsal.scenarios))
             out = to.out or to.home.receipts / receipt["id"]
-            with ReceiptFolder(out, rehearsal=rehearsal.path, signing_key=to.signing_key) as folder:
+            with ReceiptFolder(out, checkout=checkout, signing_key=to.signing_key) as folder:
                 publish(folder, receipt, {run["id"]: journal.folder for run in receipt["runs"]})
             await keep(store, receipt, out)
             journal.discard()
