@@ -95,7 +95,7 @@ def test_a_long_timeline_keeps_its_ends_and_its_evidence(tmp_path):
         publish(folder, "r", trace(*[("app", None, {"event": "ready"})] * 2998), evidence=[1500])
     page = Page(tmp_path)
     assert {"run-r-0", "run-r-1500", "run-r-2999"} <= page.ids
-    assert len(page.ids) == MAX_ROWS + 2
+    assert sum(id.startswith("run-r-") for id in page.ids) == MAX_ROWS + 1
     assert "1,000 more entries in the trace file" in page.text
 
 

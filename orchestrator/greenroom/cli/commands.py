@@ -8,6 +8,7 @@ import typer
 from greenroom.cli.exits import INVALID, OK
 from greenroom.cli.mcp import mcp
 from greenroom.cli.observe_options import observe
+from greenroom.cli.pages import open_pages, summary
 from greenroom.cli.receipt_options import PublicKey, SigningKey, compare, diff, keygen
 from greenroom.cli.sweep_options import Schedule, sweep
 
@@ -128,12 +129,14 @@ def trace(
     limit: Annotated[str | None, typer.Option(metavar="N", help="Print at most this many entries.")] = None,
     after: Annotated[str | None, typer.Option(metavar="CURSOR", help="Go on from where --limit stopped.")] = None,
     json: Annotated[bool, typer.Option("--json", help="Print each entry as a line of JSON.")] = False,
+    mermaid: Annotated[bool, typer.Option("--mermaid", help="Print one run as a Mermaid sequence diagram.")] = False,
 ) -> int:
     """Print the timeline of a run, or of a case across runs."""
     from greenroom.cli.trace import print_trace
 
     what = {"run": run, "key": key, "service": service, "kind": kind, "effect": effect, "record": record}
-    return print_trace(what | {"since": since, "until": until, "limit": limit, "after": after}, json=json)
+    options = what | {"since": since, "until": until, "limit": limit, "after": after}
+    return print_trace(options, json=json, mermaid=mermaid)
 
 
 def _setting(name: str, metavar: str, help: str, *flags: str, **more: Any) -> Any:
@@ -249,6 +252,8 @@ app.command()(keygen)
 app.command()(observe)
 app.command()(diff)
 app.command()(compare)
+app.command("open")(open_pages)
+app.command()(summary)
 
 
 @app.command()

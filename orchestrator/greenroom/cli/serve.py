@@ -60,6 +60,7 @@ def _announce(ready: Ready, options: Options, *, json: bool) -> None:
         env, resumed = ready.env, f", with {count(ready.resumed, 'open world')} resumed" if ready.resumed else ""
         print(
             f"Greenroom is serving{resumed}.",
+            f"  Pages          {ready.url}/  (sign in with the token, or run: greenroom open)",
             f"  Control API    {ready.url}",
             f"  Token          {ready.token if options.token is None else 'as given'}",
             f"  Relay          {env['GREENROOM_RELAY_URL']}",

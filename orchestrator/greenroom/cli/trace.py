@@ -13,7 +13,10 @@ from greenroom.cli import streams
 from greenroom.cli.exits import OK
 from greenroom.cli.loop import run_until_stopped
 from greenroom.cli.stored import find_run, heading, stored
+from greenroom.errors import InputError
+from greenroom.pages.mermaid import MAX_ENTRIES, sequence_diagram
 from greenroom.queries import parse_query
+from greenroom.queries.paging import with_interruptions
 from greenroom.receipts.lines import to_line
 from greenroom.report.style import KIND_STYLES, say_whole
 from greenroom.report.timeline import moment
@@ -22,13 +25,25 @@ from greenroom.store import Query, Row, Run, Store
 _PAGE = 500
 
 
-def print_trace(options: Mapping[str, str | None], *, json: bool) -> int:
+def print_trace(options: Mapping[str, str | None], *, json: bool, mermaid: bool = False) -> int:
     """`options` are the parameters of a query, as text; None for one that was not given."""
     params = {name: text for name, text in options.items() if text is not None}
     query = parse_query(params)
     limit = int(params["limit"]) if "limit" in params else None
-    run_until_stopped(partial(_print, query, after=params.get("after"), limit=limit, json=json))
+    if mermaid and (json or query.run is None):
+        raise InputError("--mermaid draws one run. Give a run's id, and leave out --json.")
+    work = _draw if mermaid else partial(_print, json=json)
+    run_until_stopped(partial(work, query, after=params.get("after"), limit=limit))
     return OK
+
+
+async def _draw(query: Query, *, after: str | None, limit: int | None) -> None:
+    async with stored() as store:
+        query = replace(query, run=await find_run(store, query.run or ""))
+        rows, more = await with_interruptions(store, query, after=after, limit=min(limit or MAX_ENTRIES, MAX_ENTRIES))
+    if not rows:
+        streams.complain("No entry matches.")
+    streams.write_bytes(sequence_diagram([(row.entry, row.case) for row in rows], more=more is not None).encode())
 
 
 async def _print(query: Query, *, after: str | None, limit: int | None, json: bool) -> None:

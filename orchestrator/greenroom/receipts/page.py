@@ -1,64 +1,85 @@
 """receipt.html: one file that needs no network and runs no script."""
 
-import json
+import base64
+import hashlib
 from collections.abc import Iterator
-from functools import cache, partial
+from itertools import groupby
 from pathlib import Path
 
-import jinja2
 import orjson
+from markupsafe import Markup
 
 from greenroom.judge.receipt import Receipt, RunRecord
+from greenroom.pages.beats import Cased
+from greenroom.pages.details import Details, details
+from greenroom.pages.rendering import asset, environment
+from greenroom.pages.swimlane import Swimlane, marks_of, swimlane
 from greenroom.receipts.lines import to_case, to_entry
-from greenroom.report.text import count, printable, tally
-from greenroom.report.timeline import Gap, Moment, moment, with_gaps
+from greenroom.receipts.packing import open_trace, with_seed
+from greenroom_core.records import Record
+from greenroom_core.trace import Entry
 
 GENERATOR = "Greenroom"
 MAX_ROWS = 1000
 """How many entries of a run the page shows, beside the evidence. The trace file has them all."""
 MAX_EVIDENCE = 50
 """How many entries a check links to."""
+MAX_RUNS = 100
+"""How many runs have their checks and timeline on the page, the worst first. The rest have a row each."""
+_BODY = 4000
 
 
 def render_page(receipt: Receipt, folder: Path) -> Iterator[str]:
     """The page, piece by piece. It reads one trace at a time from the folder."""
-
+    runs = receipt["runs"]
     if "sweep" in receipt:
         telling = {finding["run"] for finding in receipt["sweep"]["findings"]}
-        receipt = {**receipt, "runs": [run for run in receipt["runs"] if run["id"] in telling or not run["schedule"]]}
-
-    def timeline(run: RunRecord) -> Iterator[Moment | Gap]:
-        return with_gaps(_moments(run, folder / run["trace"]["file"]), total=run["trace"]["entries"])
-
-    template = _environment().get_template("receipt.html")
-    return template.generate(receipt=receipt, timeline=timeline, generator=GENERATOR, max_evidence=MAX_EVIDENCE)
-
-
-def _moments(run: RunRecord, file: Path) -> Iterator[Moment]:
-    evidence = {seq for check in run["checks"] for seq in check["evidence"][:MAX_EVIDENCE]}
-    failed = {seq for check in run["checks"] if check["verdict"] == "violated" for seq in check["evidence"]}
-    skipped = range(MAX_ROWS // 2, run["trace"]["entries"] - MAX_ROWS // 2)
-    start = 0.0
-    with file.open("rb") as trace:
-        for seq, encoded in enumerate(trace):
-            if seq in evidence or seq not in skipped:
-                line = orjson.loads(encoded)
-                entry = to_entry(line)
-                start = start if seq else entry.wall
-                yield moment(entry, to_case(line), start=start, marked=seq in failed)
-
-
-@cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("greenroom.receipts"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        runs = [run for run in runs if run["id"] in telling or not run["schedule"]]
+    runs = sorted(runs, key=lambda run: ("violated", "inconclusive", "held").index(run["verdict"]))
+    told = {run["id"] for run in runs[:MAX_RUNS]}
+    style = asset("base.css") + asset("timeline.css")
+    return (
+        environment()
+        .get_template("receipt.html")
+        .generate(
+            receipt=receipt,
+            runs=runs,
+            link=lambda run: f"#run-{run}" if run in told else None,
+            timeline=lambda run: _timeline(run, folder),
+            style=Markup(style),
+            style_digest=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+            generator=GENERATOR,
+            max_evidence=MAX_EVIDENCE,
+            max_rows=MAX_ROWS,
+        )
     )
-    environment.filters.update(count=count, tally=tally, json=partial(json.dumps, ensure_ascii=False))
-    environment.tests["gap"] = lambda row: isinstance(row, Gap)
-    return environment
+
+
+def _timeline(run: RunRecord, folder: Path) -> tuple[Swimlane, dict[int, Details]]:
+    """Also what the evidence of the checks that did not hold opens to, by the `seq` of its head."""
+    evidence = {seq for check in run["checks"] for seq in check["evidence"][:MAX_EVIDENCE]}
+    unheld = [check for check in run["checks"] if check["verdict"] != "held"]
+    wanted = {seq for check in unheld for seq in check["evidence"][:MAX_EVIDENCE]}
+    skipped = range(MAX_ROWS // 2, run["trace"]["entries"] - MAX_ROWS // 2)
+    rows: list[Cased] = []
+    opened: dict[int, Details] = {}
+    records: dict[str, Record | None] = {}
+    for transaction in _transactions(folder / run["trace"]["file"], folder):
+        entries = [entry for entry, _ in transaction]
+        if any(entry.seq in evidence or entry.seq not in skipped for entry in entries):
+            rows += transaction
+        if any(entry.seq in wanted for entry in entries):
+            opened[entries[0].seq] = details(entries, records, most=_BODY)
+        written = [e.data for e in entries if e.kind == "change"] if entries[0].seq else entries[0].data.get("records")
+        records.update((item["record"], item["after"]) for item in (written if wanted and written else ()))
+    marks = marks_of(check for check in unheld if check["verdict"] == "violated")
+    return swimlane(rows, start=rows[0][0].wall, marks=marks, shown=evidence, gaps=True), opened
+
+
+def _transactions(file: Path, folder: Path) -> Iterator[list[Cased]]:
+    def head(entry: Entry) -> int | None:
+        return entry.cause if entry.kind in ("change", "effect") else entry.seq
+
+    with open_trace(file) as trace:
+        rows = ((with_seed(to_entry(line), folder), to_case(line)) for line in map(orjson.loads, trace))
+        yield from (list(transaction) for _, transaction in groupby(rows, lambda row: head(row[0])))

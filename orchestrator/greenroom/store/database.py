@@ -11,6 +11,8 @@ class Session(Protocol):
 
     for_update: str
     """Ends a SELECT whose rows no other writer may change until this transaction is over."""
+    holds: str
+    """The condition that the bytes in the column `{}` hold those of a value."""
 
     async def run(self, sql: str, *values: object) -> Sequence[Any]:
         """Run a statement, and return its rows."""

@@ -53,6 +53,7 @@ _REFUSED_LOGIN = ("28", "3D")
 
 class _Session:
     for_update = "FOR NO KEY UPDATE"
+    holds = "position(?::bytea IN {}) > 0"
 
     def __init__(self, connection: "Connection") -> None:
         self._connection = connection

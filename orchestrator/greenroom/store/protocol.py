@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from greenroom.errors import InputError
 from greenroom.judge.results import Attribution, Verdict
 from greenroom.store.observations import Observations
 from greenroom_core.trace import Entry
+
+if TYPE_CHECKING:
+    from greenroom.store.browsing import Browser
 
 
 class StoreError(InputError):
@@ -113,6 +116,7 @@ class Store(Protocol):
     """A write is whole or not at all, and durable once it returns. Any method may raise `StoreError`."""
 
     observations: Observations
+    browse: "Browser"
 
     async def add_run(
         self,

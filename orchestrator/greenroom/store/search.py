@@ -19,8 +19,8 @@ from greenroom_core.trace import Entry
 _INDEXED = ("c.key_term", "e.record_term", "e.effect", "e.kind", "e.service")
 # With `+ 0` the second table is looked up row by row. Without it, PostgreSQL may take a new run to be short, and read
 # all of that run again for each row.
-_FROM_CASES = "cases c JOIN entries e ON e.run = c.run + 0 AND e.seq = c.seq + 0"
-_FROM_ENTRIES = "entries e LEFT JOIN cases c ON c.run = e.run + 0 AND c.seq = e.seq + 0"
+FROM_CASES = "cases c JOIN entries e ON e.run = c.run + 0 AND e.seq = c.seq + 0"
+FROM_ENTRIES = "entries e LEFT JOIN cases c ON c.run = e.run + 0 AND c.seq = e.seq + 0"
 
 
 @dataclass
@@ -43,7 +43,7 @@ async def search(session: Session, query: Query, after: tuple[int, int], limit: 
             if len(found) > limit:
                 break
     following = entry_cursor(*found[limit - 1][:2]) if len(found) > limit else None
-    return Page([_row(*columns[1:]) for columns in found[:limit]], following)
+    return Page([to_row(*columns[1:]) for columns in found[:limit]], following)
 
 
 def _alternatives(query: Query) -> list[dict[str, str]]:
@@ -99,7 +99,7 @@ def _times(query: Query) -> tuple[float, float]:
 
 def _select(query: Query, equal: dict[str, str], span: _Span, limit: int) -> tuple[Any, ...]:
     """A statement, then its values."""
-    lead, tables = ("c", _FROM_CASES) if "c.key_term" in equal else ("e", _FROM_ENTRIES)
+    lead, tables = ("c", FROM_CASES) if "c.key_term" in equal else ("e", FROM_ENTRIES)
     after_seq = -1 if query.after_seq is None else min(query.after_seq, MAX_SEQ)
     conditions: dict[str, tuple[object, ...]]
     if span.first == span.last:
@@ -125,7 +125,7 @@ def _select(query: Query, equal: dict[str, str], span: _Span, limit: int) -> tup
     return sql, *(value for values in conditions.values() for value in values), limit
 
 
-def _row(*columns: Any) -> Row:
+def to_row(*columns: Any) -> Row:
     seq, run, at, wall, kind, service, cause, data, key, via, candidates = columns
     case = Attribution(key, via, tuple(orjson.loads(candidates)) if candidates else ())
     return Row(run, Entry(seq, at, wall, kind, service, cause, orjson.loads(data or b"")), case)

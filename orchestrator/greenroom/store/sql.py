@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from greenroom.judge.results import Attribution, Verdict
+from greenroom.store.browsing import Browser
 from greenroom.store.cursors import MAX_SEQ, read_entry_cursor, read_run_cursor
 from greenroom.store.database import Database, Session
 from greenroom.store.observations import Observations
@@ -27,6 +28,7 @@ class SqlStore:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.observations = Observations(database)
+        self.browse = Browser(database)
 
     async def add_run(
         self,

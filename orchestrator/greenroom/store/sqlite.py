@@ -34,6 +34,7 @@ class _Session:
     """Its methods never suspend, so a whole transaction takes one trip to the thread."""
 
     for_update = ""  # a writer has the whole file
+    holds = "instr({}, ?) > 0"
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db

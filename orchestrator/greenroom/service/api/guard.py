@@ -1,4 +1,4 @@
-"""All that the control API asks of a request before a route sees it."""
+"""All that the control port asks of a request before a route sees it."""
 
 import hashlib
 import hmac
@@ -7,6 +7,7 @@ from aiohttp import web
 
 from greenroom.service.api.table import Route
 from greenroom.service.errors import Refused
+from greenroom.service.sessions import COOKIE, Sessions
 from greenroom.store import QueryError
 from greenroom_core.errors import did_you_mean
 from greenroom_relay.guards import Hosts
@@ -19,6 +20,7 @@ class Guard:
     def __init__(self, hosts: Hosts, token: str) -> None:
         self._hosts = hosts
         self._token = _digest(token)
+        self.sessions = Sessions(token)
 
     def admit(self, request: web.Request, route: Route | None) -> None:
         """Raises. A probe comes under whatever name its platform gives the service, so a public route takes any."""
@@ -26,8 +28,7 @@ class Guard:
             return
         if refusal := self._hosts.refusal(request):
             raise Refused(403, refusal)
-        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-        if not hmac.compare_digest(_digest(token.strip()), self._token) or scheme.lower() != "bearer":
+        if not self._bears_token(request):
             raise Refused(
                 401, "Send 'Authorization: Bearer' and the token that 'greenroom serve' printed or was given."
             )
@@ -35,6 +36,24 @@ class Guard:
             raise Refused(413, TOO_LARGE)
         if route is not None:
             _require_known_parameters(request, route)
+
+    def admit_to_page(self, request: web.Request, place: str, *, public: bool) -> None:
+        """Raises. A session opens pages and never the API. `public` is for the form that signs in, and its assets."""
+        if refusal := self._hosts.refusal(request):
+            raise Refused(403, refusal)
+        if self._bears_token(request):
+            return
+        if request.method == "POST" and "Origin" not in request.headers:
+            raise Refused(403, "A form must be posted from one of these pages. Open the page again, and post it there.")
+        if not (public or (place and self.sessions.is_valid(place, request.cookies.get(COOKIE, "")))):
+            raise Refused(401, "Sign in first.")
+
+    def is_token(self, given: str) -> bool:
+        return hmac.compare_digest(_digest(given.strip()), self._token)
+
+    def _bears_token(self, request: web.Request) -> bool:
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        return self.is_token(token) and scheme.lower() == "bearer"
 
 
 def _require_known_parameters(request: web.Request, route: Route) -> None:

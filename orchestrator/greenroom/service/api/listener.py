@@ -1,4 +1,4 @@
-"""The control port: the routes behind one guard, and every failure as JSON."""
+"""The control port: the routes behind one guard, and every failure of the API as JSON."""
 
 import logging
 import socket
@@ -19,6 +19,7 @@ from greenroom.service.api.openapi import describe
 from greenroom.service.api.table import Ask, Route, json_response
 from greenroom.service.errors import Refused
 from greenroom.service.service import Service
+from greenroom.service.web.pages import Pages
 from greenroom.store import QueryError, StoreError
 from greenroom_relay.guards import Hosts
 from greenroom_relay.relay import quiet_log
@@ -46,9 +47,12 @@ _description = cache(partial(describe, ROUTES))
 @asynccontextmanager
 async def control_listener(service: Service, listener: socket.socket, hosts: Hosts, token: str) -> AsyncIterator[None]:
     guard, routes = Guard(hosts, token), dict[web.AbstractRoute, Route]()
+    pages = Pages(guard, service.store, service.home, service)
 
     @web.middleware
     async def guarded(request: web.Request, handler: Handler) -> web.StreamResponse:
+        if pages.claims(request):
+            return await pages.answer(request)
         try:
             route = routes.get(request.match_info.route)
             guard.admit(request, route)

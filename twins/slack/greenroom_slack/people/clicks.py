@@ -19,18 +19,24 @@ _MOST_LISTED = 10
 
 
 def click(tx: Transaction, fields: Mapping[str, Any]) -> Acted:
-    """`user` clicks `button` in the first place that they can see, that contains `message` and that is `target`."""
+    """`user` clicks `button` in the first place that they can see, that contains `message` and that is `target`.
+
+    `message` may also be a record's name, with `#` and a block's id after it if `button` is an action id in that block.
+    """
     user, name = person(tx, fields["user"], "click"), fields["button"]
     text, target = fields.get("message"), fields.get("target")
+    block = None
+    if text and text.startswith((MESSAGES.ref(""), VIEWS.ref(""))):
+        (target, _, block), text = text.partition("#"), None
     visible = _visible(tx, user, target)
-    found = [surface for surface in visible if _named(surface, name)]
+    found = [surface for surface in visible if _named(surface, name, block)]
     if text:
         found = mentioning(found, text, _searched)
     if not found:
         where = target or "a message"
         sought = f"a button {name!r} in {where}" + (f" that contains {text!r}" if text else "")
         raise NotYet(f"{user['name']} does not see {sought}. {_existing(tx, visible)}")
-    surface, button = found[0], _only_button(found[0], name, text)
+    surface, button = found[0], _only_button(found[0], name, text, block)
     if channel := tx.get(CHANNELS, surface.get("channel", "")):
         request = ref = MESSAGES.ref(MESSAGES.id_of(surface))
         payload = interactions.message_click(tx, user, channel, surface, button)
@@ -62,7 +68,9 @@ def _visible(tx: Transaction, user: Record, target: str | None) -> list[Record]:
     return [*offered(top), *messages, *offered(views.home_of(tx, user["id"]))]
 
 
-def _named(message: Record, name: str) -> list[Button]:
+def _named(message: Record, name: str, block: str | None) -> list[Button]:
+    if block:  # within one block an action id is unique, and another button's label may be the same word
+        return [button for button in buttons(message) if (button.block["block_id"], button.action_id) == (block, name)]
     return [button for button in buttons(message) if name in (button.label, button.action_id)]
 
 
@@ -70,9 +78,9 @@ def _searched(message: Record) -> str:
     return "\n".join([readable(message), *(button.value or "" for button in buttons(message))])
 
 
-def _only_button(message: Record, name: str, text: str | None) -> Button:
+def _only_button(message: Record, name: str, text: str | None, block: str | None) -> Button:
     """Where one message lists several cases, `text` must single one out: a guess could decide the wrong case."""
-    found = every = _named(message, name)
+    found = every = _named(message, name, block)
     if len(found) > 1 and text:
         by_value = mentioning(every, text, lambda button: button.value or "")
         found = by_value or mentioning(every, text, lambda button: _text_above(message, button, every)) or every

@@ -1,0 +1,1 @@
+"""A world as its people would see it, read from the records in its trace."""

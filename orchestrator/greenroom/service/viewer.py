@@ -1,0 +1,38 @@
+"""The pages alone, over a store, for `greenroom open`. It holds no world and has no API."""
+
+import secrets
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from aiohttp import web
+
+from greenroom.errors import InputError
+from greenroom.service.api.guard import Guard
+from greenroom.service.instance import Notice
+from greenroom.service.web.pages import Pages
+from greenroom.service.web.visit import MAX_FORM
+from greenroom.store import Home, Store
+from greenroom_relay.guards import Hosts, origin_of
+from greenroom_relay.relay import LOOPBACK, quiet_log
+
+
+@asynccontextmanager
+async def viewing(store: Store, home: Home, port: int) -> AsyncIterator[Notice]:
+    """Its token is made for this once, and leaves the process only as tickets."""
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        cause = str(error.strerror).partition(" (while")[0]
+        raise InputError(f"Cannot listen on port {port}: {cause}. Change --port, or leave it out.") from error
+    token = secrets.token_hex(32)
+    app = web.Application(client_max_size=MAX_FORM)
+    app.router.add_route("*", "/{path:.*}", Pages(Guard(Hosts(()), token), store, home).answer)
+    runner = web.AppRunner(app, access_log=None, logger=quiet_log, shutdown_timeout=1)
+    with listener:
+        await runner.setup()
+        try:
+            await web.SockSite(runner, listener).start()
+            yield Notice(origin_of(LOOPBACK, listener.getsockname()[1]), token)
+        finally:
+            await runner.cleanup()

@@ -1,0 +1,1 @@
+"""The pages: their routes, on the control port or under `greenroom open`."""
