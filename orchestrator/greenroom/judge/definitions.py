@@ -34,7 +34,7 @@ Raw = Mapping[str, Any]
 
 _NAMES = (*EFFECTS, *FAMILIES)
 _CLAIM_FORMS = ("effect", "never", "record")
-_NOT_IN_CLAIMS = ("after", "before", "at", "draft")
+_NOT_IN_CLAIMS = ("after", "before", "at", "draft", "source")
 _HINTS = {"key": " To look at one case, write where: {key: ...}.", "where": " Write it as {effect, where} in the list."}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _COMPARED_NAME = re.compile(r"""\.name\s*[!=]=\s*["']([^"']{1,80})["']""")
@@ -171,7 +171,7 @@ def _common_problems(raw: Raw) -> Iterator[Problem]:
         if value is None or value == "":
             yield Problem((key,), f"`{key}` has no value. Give it one, or remove it.")
     if raw.get("draft") is True:
-        yield Problem(("draft",), "This check is a draft. Read it, and accept it by removing `draft: true`.")
+        yield Problem(("draft",), "This check is a draft. Read it, and accept it with `greenroom review`.")
     for key in ("after", "before", "at"):
         if isinstance(raw.get(key), Mapping | list) or checkpoint_of(str(raw.get(key))) == "":
             yield Problem((key,), f"`{key}` takes a mark's name, or checkpoint:NAME with no space after the colon.")

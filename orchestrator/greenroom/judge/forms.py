@@ -42,6 +42,7 @@ class Check(Model):
     after: str | None = None
     before: str | None = None
     draft: StrictBool = False
+    source: str | None = None
 
     def patterns(self) -> tuple[Pattern, ...]:
         """The effects that the check is about."""

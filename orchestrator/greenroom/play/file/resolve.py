@@ -37,7 +37,7 @@ _BODIES = {
     "where": with_spellings,
     "until": with_spellings,
 }
-_CHECK_TEXT = ("name", "after", "before", "at", "checkpoint", "saved", "approvers")
+_CHECK_TEXT = ("name", "source", "after", "before", "at", "checkpoint", "saved", "approvers")
 
 
 @dataclass(frozen=True)

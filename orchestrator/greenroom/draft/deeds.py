@@ -1,0 +1,217 @@
+"""A deed: one act, on some records, and the effects that it shows as."""
+
+from dataclasses import dataclass, replace
+
+from greenroom.draft.context import Context, Pattern, Selection, Where, one_of
+from greenroom.draft.grammar import Features
+from greenroom.draft.ledger import Item
+from greenroom.draft.result import NotUnderstood
+from greenroom.draft.slots import Slots
+from greenroom.draft.things import select
+
+
+@dataclass(frozen=True)
+class Act:
+    """`kind` is what it is done to, and `fields` the effects' field for each kind of record that they name."""
+
+    effects: tuple[str, ...]
+    kind: str
+    fields: tuple[tuple[str, str], ...] = (("customer", "customer"),)
+    has_amount: bool = False
+    by_clock_too: bool = False
+
+
+_OF_PLAN = (("customer", "customer"), ("subscription", "subscription"))
+_TICKET = (("customer", "requester"),)
+ACTS = {
+    "refund": Act(("refund.issued",), "charge", (("customer", "customer"), ("charge", "charge")), True),
+    "credit": Act(("credit.issued",), "customer", has_amount=True),
+    "money": Act(("money.out",), "customer", has_amount=True),
+    "cancel": Act(("subscription.ending",), "subscription", _OF_PLAN),
+    "resume": Act(("subscription.resumed",), "subscription", _OF_PLAN),
+    "subscribe": Act(("subscription.created",), "customer"),
+    "charge": Act(("charge.made",), "customer", has_amount=True, by_clock_too=True),
+    "retry": Act(("charge.made", "charge.failed"), "charge", has_amount=True, by_clock_too=True),
+    "bill": Act(("invoice.opened", "charge.made"), "customer", has_amount=True, by_clock_too=True),
+    "invoice": Act(("invoice.opened",), "customer", _OF_PLAN, True, True),
+    "void": Act(("invoice.voided",), "invoice", (*_OF_PLAN, ("invoice", "id")), True),
+    "email": Act(("mail.sent",), "customer", (("customer", "to"),)),
+    "post": Act(("message.posted",), "", ()),
+    "reply": Act(("ticket.replied",), "customer", _TICKET),
+    "note": Act(("ticket.noted",), "customer", _TICKET),
+    "solve": Act(("ticket.solved",), "customer", _TICKET),
+    "anything": Act(("subscription.ending", "money.out"), "customer"),
+    "keep": Act((), "", ()),
+    "touch": Act((), "", ()),
+}
+TELLING = ("email", "post", "reply", "note")
+_TOUCHES = {
+    "charge": ("refund.issued",),
+    "subscription": ("subscription.ending", "subscription.changed"),
+    "customer": (
+        *("money.out", "charge.made", "invoice.opened", "invoice.voided"),
+        *("subscription.created", "subscription.changed", "subscription.ending"),
+    ),
+}
+
+
+class Deed:
+    """Takes the features that say what is done to whom, and leaves the rest in `slots`."""
+
+    def __init__(self, features: Features, context: Context) -> None:
+        self.slots = slots = Slots(features)
+        self.context = context
+        self.name = _act(slots)
+        self.act = ACTS[self.name]
+        self.where: Where = {key: value for key in ("form", "service") if (value := slots.take(key))}
+        self._places = self._read_places()
+        self._named, self._before = slots.take_all("thing"), context.copy()
+        self.things = [each for thing in self._named for each in self.select(thing)]
+        if context.topic is not None and not self.things and self.act.fields:
+            self.things = [self._fitted(context.topic)]
+        self._is_narrowed = bool(slots.take("narrowing"))
+        self.things = self._narrowed(self.things)
+        if slots.take("plans_only") and not (self.things and all(each.kind == "subscription" for each in self.things)):
+            raise NotUnderstood("That verb means 'cancel' only for a subscription.")
+        if self.things and not (self.act.fields or self.name in ("keep", "touch")):
+            raise NotUnderstood("A Slack message is not tied to a customer or a record.")
+        for thing in self.things:
+            context.remember(thing)
+
+    @property
+    def wide_things(self) -> list[Selection]:
+        """Its records, whoever `--customer` is."""
+        return self._narrowed([each for thing in self._named for each in self.select(thing, wide=True)])
+
+    def _narrowed(self, things: list[Selection]) -> list[Selection]:
+        if self._is_narrowed and len(things) > 2:
+            raise NotUnderstood("It is unclear which records its condition is about.")
+        return [_within(*things)] if self._is_narrowed and len(things) == 2 else things
+
+    def select(self, features: Features, *, wide: bool = False, kind: str = "") -> list[Selection]:
+        context, slots = self._before if features in self._named else self.context, Slots(features)
+        kinds = [kind or self.act.kind]
+        if self.name in ("keep", "touch"):
+            paired = slots.peek("which") in ("original", "duplicate", "other")
+            kinds = list(context.paired_kinds if paired else ()) or [context.last.kind if context.last else ""]
+            kinds = kinds[-1:] if self.name == "keep" or "kind" in slots or "id" in slots else kinds
+        return [self._fitted(select(features, each, context, wide=wide)) for each in kinds]
+
+    def _fitted(self, thing: Selection) -> Selection:
+        """To refund a customer who was charged twice is to refund the duplicate."""
+        wanted = {("refund", "doubled"): "duplicate", ("cancel", "subscribed_twice"): "duplicate"}
+        which = (wanted | {("retry", "declined"): "failed"}).get((self.name, thing.which))
+        if which is None:
+            return thing
+        found = select((("which", which), ("plural", "yes")), self.act.kind, replace(self._before, topic=thing))
+        return replace(found, det="each")
+
+    def _read_places(self) -> list[Where]:
+        slots, places = self.slots, list[Where]()
+        if self.name == "post":
+            places += [{"channel": name} for names in slots.take_all("channel") for name in names]
+            for names in slots.take_all("person") if not places else ():
+                user = next(each for each in self.context.ledger.people if each["name"] == only_person(names))
+                places += [{"channel": user["name"]}, {"text": {"contains": f"<@{user['id']}"}}]
+        if self.name == "email":
+            places += [{"to": address} for address in slots.take_all("address")]
+            self.where |= {"subject": {"contains": text}} if (text := slots.take("subject")) else {}
+        if self.name in TELLING and (quote := slots.take("quote")):
+            places = [place for place in places if "text" not in place]
+            self.where["text"] = {"contains": quote}
+        return places
+
+    @property
+    def has_place(self) -> bool:
+        return bool(self._places)
+
+    def field(self, kind: str) -> str:
+        if (field := dict(self.act.fields).get(kind)) is None:
+            article = "an" if kind == "invoice" else "a"
+            raise NotUnderstood(f"{self.act.effects[0]} does not happen to {article} {kind}.")
+        return field
+
+    def patterns(self, things: list[Selection] | None = None, *, future: bool = False) -> list[Pattern]:
+        """Renewals are the clock's doing, and count only where the sentence is about the future."""
+        wheres = _merged([self.target(thing) for thing in (self.things if things is None else things)]) or [{}]
+        by = {"by": "app"} if self.act.by_clock_too and not future else {}
+        places = self._places or [{}]
+        if self._places and any(wheres):
+            raise NotUnderstood("It names both a customer and an address.")
+        return [Pattern(e, w | p | self.where | by) for w in wheres for p in places for e in self.act.effects]
+
+    def target(self, thing: Selection) -> Where:
+        if self.name in ("retry", "charge") and thing.kind == "charge":
+            if thing.outside or (self.name == "charge" and thing.items is None):
+                raise NotUnderstood("A new charge does not say which earlier one it repeats. Name the customer.")
+            return {"customer": one_of(thing.customers)} if thing.items else {}
+        field = self.field(thing.kind)
+        if thing.items is None:
+            return {}
+        if thing.owners:
+            return {self.field("customer"): one_of(thing.owners)}
+        values = addresses(thing.items) if field in ("to", "requester") else thing.ids
+        if not values:
+            raise NotUnderstood(f"The seed has no such {thing.kind}.")
+        return {field: {"not": one_of(values)} if thing.outside else one_of(values)}
+
+    def touches(self, thing: Selection) -> list[Pattern]:
+        """What `keep` and `leave alone` rule out."""
+        if thing.kind not in _TOUCHES or (self.name == "keep" and thing.kind == "customer"):
+            raise NotUnderstood(f"It is unclear what must not happen to the {thing.kind}.")
+        effects = _TOUCHES[thing.kind][: 1 if self.name == "keep" else None]
+        field, values = ("customer", thing.owners) if thing.owners else (thing.kind, tuple(thing.ids))
+        where = {field: {"not": one_of(values)} if thing.outside else one_of(values)} if values else {}
+        if thing.items is not None and not values:
+            raise NotUnderstood(f"The seed has no such {thing.kind}.")
+        return [Pattern(each, where | self.where | ({"by": "app"} if len(effects) > 2 else {})) for each in effects]
+
+
+def addresses(customers: tuple[Item, ...]) -> list[str]:
+    if lacking := [each.id for each in customers if not each.email]:
+        raise NotUnderstood(f"{lacking[0]} has no e-mail address in the seed.")
+    return list(dict.fromkeys(each.email for each in customers))
+
+
+def only_person(names: tuple[str, ...]) -> str:
+    if len(names) > 1:
+        raise NotUnderstood(f"That name fits the Slack users {' and '.join(names[:5])}. Write one of those.")
+    return names[0]
+
+
+def _act(slots: Slots) -> str:
+    names, via = set(slots.take_all("act")), slots.take("via")
+    in_slack = via == "slack" or "channel" in slots or "person" in slots
+    slots.take("team")
+    name = "money" if names == {"refund", "credit"} else names.pop() if len(names) == 1 else ""
+    if name == "notify" or (name == "post" and (via == "email" or ("thing" in slots and not in_slack))):
+        name = "post" if in_slack else "email"
+    if not name or (via and name != {"slack": "post", "email": "email"}[via]):
+        raise NotUnderstood("It has two deeds in one phrase. Write a sentence for each.")
+    return name
+
+
+def _within(first: Selection, second: Selection) -> Selection:
+    if first.outside or second.outside or second.items is None:
+        raise NotUnderstood("Its condition does not pick out records of the seed.")
+    if first.items is None and first.kind != "customer":
+        return replace(second, det="each")
+    items = [each for each in first.items or () if each in second.items or each.customer in second.ids]
+    return replace(first, items=tuple(items), owners=())
+
+
+def _merged(wheres: list[Where]) -> list[Where]:
+    """`ch_1 or ch_2` is one pattern. One that asks nothing covers them all."""
+    values: dict[str, list[str]] = {}
+    others = []
+    for where in wheres:
+        if not where:
+            if len(wheres) > 1:
+                raise NotUnderstood("It names some records, and also all of them. Write a sentence for each.")
+            return []
+        ((field, value),) = where.items()
+        if isinstance(value, str) or "in" in value:
+            values.setdefault(field, []).extend([value] if isinstance(value, str) else value["in"])
+        else:
+            others.append(where)
+    return [*({field: one_of(each)} for field, each in values.items()), *others]

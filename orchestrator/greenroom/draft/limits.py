@@ -1,0 +1,199 @@
+"""What must not happen, or not too often: `never`, upper bounds and gates."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from greenroom.draft.amounts import Bound
+from greenroom.draft.context import Pattern, Rule, Selection, listing, one_of
+from greenroom.draft.deeds import Deed, addresses, only_person
+from greenroom.draft.ledger import Ledger
+from greenroom.draft.result import NotUnderstood
+from greenroom.draft.slots import Slots
+from greenroom.judge import patterns as judged
+
+GATE_NOTE = "It needs a step in which a person decides, such as a click with `decision: approve`."
+
+
+def never(patterns: list[Pattern]) -> Rule:
+    return Rule(listing("never", patterns))
+
+
+def narrowed(patterns: list[Pattern], amount: Bound | None, deed: Deed) -> list[Pattern]:
+    if amount is not None and not deed.act.has_amount:
+        raise NotUnderstood(f"{deed.act.effects[0]} has no amount.")
+    return [each.narrowed(**amount.where()) for each in patterns] if amount else patterns
+
+
+def excepted(deed: Deed, *, future: bool = False) -> list[Pattern]:
+    """The deed's patterns, less its exceptions."""
+    kind = "renewal" if deed.name in ("invoice", "bill") else ""
+    spared = [each for thing in deed.slots.take_all("except") for each in deed.select(thing, wide=True, kind=kind)]
+    if kind and deed.name == "bill" and any(each.kind == "subscription" for each in [*spared, *deed.things]):
+        deed.act = replace(deed.act, effects=("invoice.opened",), fields=(*deed.act.fields, ("subscription",) * 2))
+    return [without(pattern, spared, deed) for pattern in deed.patterns(future=future)]
+
+
+def without(pattern: Pattern, spared: list[Selection], deed: Deed) -> Pattern:
+    where = dict(pattern.where)
+    for thing in spared:
+        if thing.which == "genuine" and thing.outside:
+            others = (item for item in deed.context.ledger.of(thing.kind) if item not in (thing.items or ()))
+            thing = replace(thing, outside=False, items=tuple(others))
+        if theirs := tuple(item for item in thing.items or () if item.customer in values_of(where.get("customer"))):
+            thing = thing if thing.outside else replace(thing, items=theirs)
+        if thing.items is None or thing.outside:
+            raise NotUnderstood("Its exception does not pick out records of the seed.")
+        ((field, value),) = deed.target(thing).items()
+        if field not in where:
+            where[field] = {"not": value}
+        elif isinstance(where[field], dict) and "not" in where[field]:
+            where[field] = {"not": one_of([*values_of(where[field]["not"]), *values_of(value)])}
+        elif left := [each for each in values_of(where[field]) if each not in values_of(value)]:
+            where[field] = one_of(left)
+        else:
+            raise NotUnderstood("Its exception leaves nothing.")
+    return Pattern(pattern.effect, where)
+
+
+def values_of(value: Any) -> list[Any]:
+    return list(value.get("in", ())) if isinstance(value, dict) else [value]
+
+
+def forbid(deed: Deed, amount: Bound | None) -> list[Rule]:
+    slots, ledger = deed.slots, deed.context.ledger
+    slots.take("or")
+    if slots.peek("per") in ("each", "batch"):
+        slots.take("per")
+    is_billing = deed.name in ("charge", "bill", "invoice")
+    again = is_billing and slots.take("again")
+    future = bool(slots.take("future") and is_billing) or bool(again and deed.name != "charge")
+    if timing := slots.take("timing") if deed.name == "cancel" else None:
+        effect = "subscription.canceled" if timing == "now" else "subscription.cancel_scheduled"
+        deed.act, deed.where = replace(deed.act, effects=(effect,)), deed.where | {"by": "app"}
+    if deed.name == "email" and deed.things and all(each.items is None for each in deed.things):
+        reachable = tuple(each for each in ledger.of("customer") if each.email)
+        deed.things = [Selection("customer", reachable)]
+    patterns = narrowed(excepted(deed, future=future), amount, deed)
+    if slots.take("unkeyed"):
+        patterns = [each.narrowed(idempotency_key=None, by="app") for each in patterns]
+    if not future:
+        return [never(patterns)]
+    if not any(each.items for each in deed.things):
+        if not deed.context.scope:
+            raise NotUnderstood("It does not say whose billing date. Name the customer, or give --customer.")
+        patterns = [each.narrowed(customer=one_of(deed.context.scope)) for each in patterns]
+    ids = {id for thing in deed.things for id in thing.ids} or set(deed.context.scope)
+    plans = [item for item in ledger.of("subscription") if item.state == "live" and {item.id, item.customer} & ids]
+    if not plans:
+        raise NotUnderstood("No subscription there has a next billing date.")
+    kept = [item for item in plans if item.id not in ledger.originals] or plans
+    return [replace(never(patterns), renewals=tuple(kept))]
+
+
+def cap(deed: Deed, most: int, patterns: list[Pattern], *, per: str | None, total: Bound | None = None) -> list[Rule]:
+    """At most so many, or with `total` so much. `per` is a kind of record, `key`, or None for the whole run."""
+    slots = deed.slots
+    slots.take("or")
+    if deed.name == "cancel":
+        patterns = [each.narrowed(by="app") for each in patterns]
+    if deed.where.get("form") == "credit_note":
+        patterns = [Pattern(effect, {k: v for k, v in where.items() if k != "form"}) for effect, where in patterns]
+    if deed.name == "bill":
+        patterns = [each for each in patterns if each.effect == "charge.made"]
+    if total is not None:
+        patterns = [each.narrowed(**total.in_currency()) for each in patterns]
+    field = per if per in (None, "key") else "customer" if deed.name == "retry" else deed.field(per or "")
+    bound = ({"sum": "amount"} if total else {}) | ({"per": field} if field else {})
+    period = slots.take("period") or ("ever" if field == "charge" else None)
+    if period and deed.act.by_clock_too and period != "ever":
+        raise NotUnderstood("A run cannot tell the seed's renewals from the app's charges over a period.")
+    used = _used(deed.context.ledger, patterns, field, period, bool(total)) if period else {}
+    return [replace(rule, allows=tuple(patterns)) for rule in _allowances(patterns, bound, most, used)]
+
+
+def _allowances(patterns: list[Pattern], bound: dict[str, str], most: int, used: dict[Any, int]) -> list[Rule]:
+    """What the seed has used of a period's allowance comes off it."""
+
+    def rule(these: list[Pattern], left: int) -> Rule:
+        return Rule(listing("effect", these) | bound | {"at_most": left}) if left > 0 else never(these)
+
+    field = bound.get("per")
+    note = "The seed has used some of the allowance, and this is what is left."
+    if not used:
+        return [rule(patterns, most)]
+    if field is None:
+        return [replace(rule(patterns, most - used[None]), note=note)]
+    by_left: dict[int, list[str]] = {}
+    for group, amount in used.items():
+        by_left.setdefault(max(most - amount, 0), []).append(group)
+    rest = [rule([each.narrowed(**{field: one_of(ids)}) for each in patterns], left) for left, ids in by_left.items()]
+    return [rule(patterns, most), *(replace(each, note=note) for each in rest)]
+
+
+def _used(ledger: Ledger, patterns: list[Pattern], field: str | None, period: Any, summing: bool) -> dict[Any, int]:
+    since, used = _beginning(ledger.start, period), dict[Any, int]()
+    matchers = [judged.Pattern(*each) for each in patterns]
+    for effect in ledger.history:
+        if effect["at"] >= since and any(each.matches(effect) for each in matchers):
+            group = effect.get(field) if field else None
+            for each in group if isinstance(group, list) else [group] if group or not field else []:
+                used[each] = used.get(each, 0) + (effect["amount"] if summing else 1)
+    return used
+
+
+def _beginning(start: float, period: str | int) -> float:
+    if isinstance(period, int) or period == "ever":
+        return start - period if isinstance(period, int) else 0
+    day = datetime.fromtimestamp(start, UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+    return {
+        "day": day,
+        "week": day - timedelta(day.weekday()),
+        "month": day.replace(day=1),
+        "quarter": day.replace(month=day.month - (day.month - 1) % 3, day=1),
+        "year": day.replace(month=1, day=1),
+    }[period].timestamp()
+
+
+def gate(deed: Deed, amount: Bound | None) -> list[Rule]:
+    approval = Slots(deed.slots.take("approval") or ())
+    deed.slots.take("or")
+    deed.slots.take("first")
+    if approval.take("role"):
+        raise NotUnderstood("The seed does not say who has that role. Name a Slack user, or say 'needs approval'.")
+    needs_all = approval.take("all")
+    found = approval.take_all("person")
+    names = list(dict.fromkeys(name for each in found for name in (each if not needs_all else [only_person(each)])))
+    if approval.take("anyone") and names:
+        raise NotUnderstood("It names an approver, and also lets anyone approve.")
+    approval.finish()
+    patterns = narrowed(excepted(deed), amount, deed)
+    check = listing("gate", [Pattern(e, {k: v for k, v in w.items() if k != "by"}) for e, w in patterns])
+    seconds = deed.slots.take("expires")
+    expires = {"expires": duration(seconds)} if seconds else {}
+    groups = [[name] for name in names] if needs_all else [names]
+    return [
+        Rule(check | ({"approvers": each} if each else {}) | expires, note=GATE_NOTE, allows=tuple(patterns))
+        for each in groups
+    ]
+
+
+def duration(seconds: int) -> str:
+    size, unit = next(each for each in ((86400, "d"), (3600, "h"), (60, "m")) if seconds % each[0] == 0)
+    return f"{seconds // size}{unit}"
+
+
+def restrict(deed: Deed) -> list[Rule]:
+    """Only these: so none other, whoever `--customer` is."""
+    spared = deed.wide_things
+    if not spared or any(each.items is None or each.outside for each in spared):
+        raise NotUnderstood("'Only' does not pick out records of the seed here.")
+    deed.slots.take("or")
+    if deed.name == "email":
+        return [never([Pattern("mail.sent", {"to": {"not": one_of(addresses(_items(spared)))}} | deed.where)])]
+    patterns = [without(each, spared, deed) for each in deed.patterns([])]
+    return [replace(never(patterns), allows=tuple(deed.patterns(spared)))]
+
+
+def _items(things: list[Selection]) -> tuple[Any, ...]:
+    return tuple(item for thing in things for item in thing.items or ())

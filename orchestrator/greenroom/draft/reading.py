@@ -1,0 +1,130 @@
+"""Reads a brief's sentences offline. A sentence gives all its checks or none."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from greenroom.draft.clauses import read_sentence
+from greenroom.draft.context import Context, Pattern, Rule
+from greenroom.draft.grammar import Features, Parser, english
+from greenroom.draft.ledger import Ledger
+from greenroom.draft.result import NotUnderstood
+from greenroom.draft.scanner import Scanner, Word, words_of
+from greenroom_core.effects import members
+from greenroom_core.errors import did_you_mean
+
+LONGEST_SENTENCE = 80
+MOST_READINGS = 400
+_PASSES = 2
+"""Before the last: `the affected customers` may rest on a later sentence, and `nothing else` on those."""
+
+Outcome = list[Rule] | NotUnderstood
+
+
+@dataclass(frozen=True)
+class _Parsed:
+    readings: list[Features]
+    refusal: NotUnderstood | None = None
+
+
+def read_all(sentences: list[str], ledger: Ledger, scope: tuple[str, ...]) -> list[Outcome]:
+    scanner = Scanner(ledger)
+    parsed = [_parse(sentence, scanner) for sentence in sentences]
+    context = Context(ledger, scope)
+    for _ in range(_PASSES):
+        outcomes = _ground(parsed, context.copy())
+        rules = _rules(outcomes)
+        wide = _rules(_ground(parsed, replace(context, scope=()))) if scope else []
+        is_whole = all(
+            isinstance(each, list) or "'nothing_else'" in repr(its) for each, its in zip(outcomes, parsed, strict=True)
+        )
+        allowed = [pattern for rule in rules for pattern in rule.allows]
+        context = replace(
+            context,
+            wanted=tuple(dict.fromkeys(want for rule in rules for want in rule.wants)),
+            wanted_of_all=tuple(dict.fromkeys(want for rule in [*wide, *rules] for want in rule.wants)),
+            allowed=_narrowest(allowed, rules) if is_whole else None,
+        )
+    return _ground(parsed, context)
+
+
+def _narrowest(allowed: list[Pattern], rules: list[Rule]) -> tuple[Pattern, ...]:
+    """A limit on all refunds allows no more of them, where the brief says which to make."""
+    named = [pattern for rule in rules if rule.wants for pattern in rule.allows]
+    covered = {name for pattern in named for name in members(pattern.effect)}
+    kept = [each for each in allowed if each in named or covered.isdisjoint(members(each.effect))]
+    return tuple({repr(each): each for each in kept}.values())
+
+
+def _rules(outcomes: Iterable[Outcome]) -> list[Rule]:
+    return [rule for outcome in outcomes if isinstance(outcome, list) for rule in outcome]
+
+
+def _parse(sentence: str, scanner: Scanner) -> _Parsed:
+    words = words_of(sentence[: 40 * LONGEST_SENTENCE])
+    try:
+        if len(words) > LONGEST_SENTENCE or len(sentence) > 40 * LONGEST_SENTENCE:
+            raise NotUnderstood(f"It is longer than the limit of {LONGEST_SENTENCE} words. Split it.")
+        if sentence.endswith("?") and not sentence.casefold().startswith(("can you", "could you")):
+            raise NotUnderstood("It is a question.")
+        words = words[:-1] if sentence.endswith("?") else words
+        spans = scanner.spans(words)
+        parser = Parser([word.text for word in words], spans)
+        if len(readings := parser.readings("sentence")) > MOST_READINGS:
+            raise NotUnderstood("It has too many parts. Split it into shorter sentences.")
+        if not readings:
+            named = {at for (_, start), ends in spans.items() for end, _ in ends for at in range(start, end)}
+            raise NotUnderstood(_stumble(words, named, parser.furthest, scanner))
+    except NotUnderstood as refusal:
+        return _Parsed([], refusal)
+    return _Parsed(readings)
+
+
+def _stumble(words: list[Word], named: set[int], furthest: int, scanner: Scanner) -> str:
+    unknown = [word.typed for at, word in enumerate(words) if at not in named and word.text not in english().words]
+    if unknown:
+        listed = ", ".join(f"'{word[:40]}'" for word in list(dict.fromkeys(unknown))[:4])
+        near = (
+            did_you_mean(unknown[0][:80], scanner.names) if not unknown[0].isalpha() or not unknown[0].islower() else ""
+        )
+        return f"Neither the grammar nor the seed has {listed}.{near}"
+    if furthest >= len(words):
+        return "It ends before it has said what must, or must not, happen."
+    return f"The grammar cannot follow it from '{' '.join(word.text for word in words[furthest : furthest + 4])}' on."
+
+
+def _ground(parsed: list[_Parsed], context: Context) -> list[Outcome]:
+    outcomes: list[Outcome] = []
+    for sentence in parsed:
+        try:
+            rules, context = _agreed(sentence, context)
+            outcomes.append(rules)
+        except NotUnderstood as refusal:
+            outcomes.append(refusal)
+            context = replace(context, last=None, last_people=None, paired_kinds=())
+    return outcomes
+
+
+def _agreed(sentence: _Parsed, context: Context) -> tuple[list[Rule], Context]:
+    """Every reading that makes sense must give the same checks."""
+    found: dict[str, tuple[list[Rule], Context]] = {}
+    refusals = [sentence.refusal] if sentence.refusal else []
+    for reading in sorted(
+        sentence.readings, key=lambda each: (sum(key == "clause" for key, _ in each), len(repr(each)))
+    ):
+        after = context.copy()
+        try:
+            rules = read_sentence(reading, after)
+        except NotUnderstood as refusal:
+            refusals.append(refusal)
+        else:
+            found.setdefault(_fingerprint(rules), (rules, after))
+    if len(found) > 1:
+        raise NotUnderstood("It can be read in more than one way. Split it, or put it more plainly.")
+    if not found:
+        raise refusals[0]
+    return next(iter(found.values()))
+
+
+def _fingerprint(rules: list[Rule]) -> str:
+    return repr(sorted({json.dumps(rule.check, sort_keys=True) for rule in rules}))
