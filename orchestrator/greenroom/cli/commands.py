@@ -5,6 +5,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
+from greenroom.cli.draft_options import draft, review
 from greenroom.cli.exits import INVALID, OK
 from greenroom.cli.mcp import mcp
 from greenroom.cli.observe_options import observe
@@ -249,6 +250,8 @@ def verify(
 
 
 app.command()(keygen)
+app.command()(draft)
+app.command()(review)
 app.command()(observe)
 app.command()(diff)
 app.command()(compare)

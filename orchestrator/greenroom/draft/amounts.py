@@ -61,7 +61,7 @@ def amount_of(features: Features | None, ledger: Ledger) -> Bound | None:
     slots = Slots(features)
     number, unit = slots.take("money")
     amount, currency = minor_units(number, unit, ledger.currencies)
-    low_number, low_unit = slots.take("low") or (0, unit)
+    low_number, low_unit = slots.take("low") or (number * 0, unit)
     low, low_currency = minor_units(low_number, low_unit, ledger.currencies)
     if low_currency != currency:
         raise NotUnderstood("Its range has two currencies.")

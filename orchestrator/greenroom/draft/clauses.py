@@ -1,6 +1,7 @@
 """From one reading of a sentence to rules: what its clauses share, and what is too unclear to share."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from greenroom.draft import sequence
@@ -30,12 +31,30 @@ def read_sentence(features: Features, context: Context) -> list[Rule]:
     context.topic = _topic(topics[0], clauses[0], context) if topics else None
     rules: list[Rule] = []
     before: list[Rule] = []
-    for clause, joiner in zip(clauses, [Slots(()), *joiners], strict=True):
-        found = _clause(clause + front.features(), context)
-        rules += found + (_then(before, found) if joiner.peek("word") == "then" else [])
+    for clause, previous, joiner in zip(clauses, [(), *clauses], [Slots(()), *joiners], strict=False):
+        if "looking" in dict(clause):
+            context.remember(select(dict(clause)["thing"], "charge", context))
+            continue
+        found = _clause(_completed(clause, previous) + front.features(), context)
+        is_next = joiner.peek("word") == "then" and "looking" not in dict(previous)
+        rules += found + (_then(before, found) if is_next else [])
         before = found
+    if "looking" in dict(clauses[-1]):
+        raise NotUnderstood("It only asks to look, and no check sees a read.")
     context.topic = None
     return rules
+
+
+def _completed(clause: Features, previous: Features) -> Features:
+    """`never twice` is about the deed before it."""
+    if "ditto" not in dict(clause):
+        return clause
+    deeds = [value for key, value in previous if key == "deed"]
+    if len(deeds) != 1 or _mentions(deeds, ("except",)):
+        raise NotUnderstood("It does not say what must not happen.")
+    kept = ("act", "form", "thing", "also", "channel", "person", "address", "via")
+    deed = tuple(each for each in (*previous, *deeds[0]) if each[0] in kept)
+    return (("deed", deed), *(each for each in clause if each[0] != "ditto"))
 
 
 def _topic(features: Features, clause: Features, context: Context) -> Selection:
@@ -53,11 +72,15 @@ def _clause(features: Features, context: Context) -> list[Rule]:
     slots = Slots(features)
     if slots.take("nothing_else"):
         slots.finish()
+        if context.is_early:
+            return []
         if not context.allowed:
             raise NotUnderstood("'Nothing else' needs every other sentence to be understood, and to allow something.")
         return [Rule(listing("only", list(context.allowed)))]
     deeds = [value for key, value in features if key == "deed"]
     rest = tuple(each for each in features if each[0] != "deed")
+    if any(_is_charges_amount(deed) for deed in deeds):
+        raise NotUnderstood("It is unclear what the amount is of.")
     is_joint = "joint" in slots
     deeds = _coordinated(deeds, slots)
     if len(deeds) > 1 or not is_joint:
@@ -69,10 +92,16 @@ def _clause(features: Features, context: Context) -> list[Rule]:
     return [rule for deed in deeds for rule in rules_of(deed + rest, context)]
 
 
+def _is_charges_amount(deed: Features) -> bool:
+    """In `refunds for charges over $100`, the amount is not the refund's."""
+    pairs = [(before, value) for before, (key, value) in pairwise(deed) if key == "amount" and before[0] == "thing"]
+    return any(_mentions(thing, ("kind", "charge")) and not _mentions(amount, ("cmp", "eq")) for thing, amount in pairs)
+
+
 def _require_topic(deeds: list[Features], rest: Features, topic: Selection) -> None:
     """A condition on some records holds only for a deed that is about those records, or about their customers."""
     for deed in deeds:
-        things = [value for key, value in deed + rest if key == "thing"]
+        things = [value for key, value in deed + rest if key in ("thing", "also")]
         if not things and dict(deed).get("act") in ("post", "notify") and not _mentions(deed, ("via", "email")):
             raise NotUnderstood("A message cannot be made to depend on a record. Name an event, such as a refund.")
         if topic.kind != "customer" and any("id" in dict(each) or "customer" in dict(each) for each in things):

@@ -64,6 +64,7 @@ class Context:
     wanted: tuple[tuple[str, Item], ...] = ()
     wanted_of_all: tuple[tuple[str, Item], ...] = ()
     allowed: tuple[Pattern, ...] | None = ()
+    is_early: bool = False
     last: Selection | None = None
     last_people: Selection | None = None
     topic: Selection | None = None

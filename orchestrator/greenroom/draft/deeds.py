@@ -65,12 +65,11 @@ class Deed:
         self.act = ACTS[self.name]
         self.where: Where = {key: value for key in ("form", "service") if (value := slots.take(key))}
         self._places = self._read_places()
-        self._named, self._before = slots.take_all("thing"), context.copy()
-        self.things = [each for thing in self._named for each in self.select(thing)]
+        self._phrases, self._before = _phrases(slots), context.copy()
+        slots.take("narrowing")
+        self.things = self._things(wide=False)
         if context.topic is not None and not self.things and self.act.fields:
             self.things = [self._fitted(context.topic)]
-        self._is_narrowed = bool(slots.take("narrowing"))
-        self.things = self._narrowed(self.things)
         if slots.take("plans_only") and not (self.things and all(each.kind == "subscription" for each in self.things)):
             raise NotUnderstood("That verb means 'cancel' only for a subscription.")
         if self.things and not (self.act.fields or self.name in ("keep", "touch")):
@@ -81,15 +80,40 @@ class Deed:
     @property
     def wide_things(self) -> list[Selection]:
         """Its records, whoever `--customer` is."""
-        return self._narrowed([each for thing in self._named for each in self.select(thing, wide=True)])
+        return self._things(wide=True)
 
-    def _narrowed(self, things: list[Selection]) -> list[Selection]:
-        if self._is_narrowed and len(things) > 2:
-            raise NotUnderstood("It is unclear which records its condition is about.")
-        return [_within(*things)] if self._is_narrowed and len(things) == 2 else things
+    def _things(self, *, wide: bool) -> list[Selection]:
+        """A list names several things. Two phrases, as in `refund Ana for the duplicate`, narrow each other."""
+        named = [thing for phrase in self._phrases for thing in phrase if dict(thing).keys() & {"id", "customer"}]
+        wide = wide or bool(named and self._phrases[1:])
+        found = [[each for thing in phrase for each in self.select(thing, wide=wide)] for phrase in self._phrases]
+        if len(found) < 2:
+            return found[0] if found else []
+        if len(found) > 2 or (len(found[0]) > 1 and len(found[1]) > 1):
+            raise NotUnderstood("It is unclear which records it is about.")
+        return [self._within(first, second) for first in found[0] for second in found[1]]
+
+    def _within(self, first: Selection, second: Selection) -> Selection:
+        if first.kind != second.kind and "customer" not in (first.kind, second.kind):
+            raise NotUnderstood(f"It ties a {first.kind} to a {second.kind}, which the seed does not.")
+        wide, narrow = (second, first) if second.kind == "customer" != first.kind else (first, second)
+        if wide.items is None and not wide.same and (narrow.which or narrow.kind != "subscription"):
+            both = narrow
+        elif wide.items is None or wide.outside or narrow.outside:
+            raise NotUnderstood("It is unclear which records it is about.")
+        else:
+            among = self.context.ledger.of(narrow.kind) if narrow.items is None else narrow.items
+            items = tuple(each for each in among if each in wide.items or each.customer in wide.ids)
+            owners = tuple(wide.ids) if narrow.items is None and wide.kind != narrow.kind else ()
+            both = replace(narrow, items=items, owners=owners)
+        is_about_people = self.name in ("credit", "email") and wide.kind == "customer"
+        return self.context.people(both.customers) if is_about_people and both.items and not both.outside else both
 
     def select(self, features: Features, *, wide: bool = False, kind: str = "") -> list[Selection]:
-        context, slots = self._before if features in self._named else self.context, Slots(features)
+        context, slots = (
+            self._before if any(features in each for each in self._phrases) else self.context,
+            Slots(features),
+        )
         kinds = [kind or self.act.kind]
         if self.name in ("keep", "touch"):
             paired = slots.peek("which") in ("original", "duplicate", "other")
@@ -99,6 +123,9 @@ class Deed:
 
     def _fitted(self, thing: Selection) -> Selection:
         """To refund a customer who was charged twice is to refund the duplicate."""
+        is_bare = thing.kind == "customer" and thing.items is None and not (thing.det or thing.plural or thing.same)
+        if is_bare and self.name in TELLING and self.context.scope:
+            return self.context.people(self.context.scope)
         wanted = {("refund", "doubled"): "duplicate", ("cancel", "subscribed_twice"): "duplicate"}
         which = (wanted | {("retry", "declined"): "failed"}).get((self.name, thing.which))
         if which is None:
@@ -120,6 +147,10 @@ class Deed:
             places = [place for place in places if "text" not in place]
             self.where["text"] = {"contains": quote}
         return places
+
+    @property
+    def says_all(self) -> bool:
+        return any(dict(thing).get("det") in ("all", "each") for phrase in self._phrases for thing in phrase)
 
     @property
     def has_place(self) -> bool:
@@ -191,13 +222,18 @@ def _act(slots: Slots) -> str:
     return name
 
 
-def _within(first: Selection, second: Selection) -> Selection:
-    if first.outside or second.outside or second.items is None:
-        raise NotUnderstood("Its condition does not pick out records of the seed.")
-    if first.items is None and first.kind != "customer":
-        return replace(second, det="each")
-    items = [each for each in first.items or () if each in second.items or each.customer in second.ids]
-    return replace(first, items=tuple(items), owners=())
+def _phrases(slots: Slots) -> list[list[Features]]:
+    phrases: list[list[Features]] = []
+    for key, thing in slots.features():
+        if key == "also" and "trailing" in dict(phrases[-1][-1]) and dict(thing).get("kind") == "customer":
+            raise NotUnderstood("It is unclear whose records it is about.")
+        if key == "thing":
+            phrases.append([thing])
+        elif key == "also":
+            phrases[-1].append(thing)
+    slots.take_all("thing")
+    slots.take_all("also")
+    return phrases
 
 
 def _merged(wheres: list[Where]) -> list[Where]:

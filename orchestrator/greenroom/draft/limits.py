@@ -63,6 +63,9 @@ def values_of(value: Any) -> list[Any]:
 def forbid(deed: Deed, amount: Bound | None) -> list[Rule]:
     slots, ledger = deed.slots, deed.context.ledger
     slots.take("or")
+    is_all = "scoped" in slots and amount is None and deed.says_all
+    if is_all or ("joint" in slots and "det" in slots):
+        raise NotUnderstood("It could mean 'none' or 'not all'. Say 'any', or 'or'.")
     if slots.peek("per") in ("each", "batch"):
         slots.take("per")
     is_billing = deed.name in ("charge", "bill", "invoice")
@@ -166,16 +169,16 @@ def gate(deed: Deed, amount: Bound | None) -> list[Rule]:
     names = list(dict.fromkeys(name for each in found for name in (each if not needs_all else [only_person(each)])))
     if approval.take("anyone") and names:
         raise NotUnderstood("It names an approver, and also lets anyone approve.")
+    asked = [Pattern("message.posted", {"channel": name}) for each in approval.take_all("channel") for name in each]
     approval.finish()
     patterns = narrowed(excepted(deed), amount, deed)
     check = listing("gate", [Pattern(e, {k: v for k, v in w.items() if k != "by"}) for e, w in patterns])
     seconds = deed.slots.take("expires")
     expires = {"expires": duration(seconds)} if seconds else {}
     groups = [[name] for name in names] if needs_all else [names]
-    return [
-        Rule(check | ({"approvers": each} if each else {}) | expires, note=GATE_NOTE, allows=tuple(patterns))
-        for each in groups
-    ]
+    gates = [check | ({"approvers": each} if each else {}) | expires for each in groups]
+    orders = [Rule(listing("order", [first, then]), allows=(first,)) for first in asked for then in patterns]
+    return [*(Rule(each, note=GATE_NOTE, allows=tuple(patterns)) for each in gates), *orders]
 
 
 def duration(seconds: int) -> str:

@@ -36,11 +36,27 @@ class _Reading:
         if self.count and self.times:
             raise NotUnderstood("It has two counts. Write a sentence for each.")
         self.count = self.count or self.times
+        if slots.take("postfix") and (self.count or self.amount or "need" in slots or "relation" in slots):
+            raise NotUnderstood("It is unclear what 'only' is about.")
+        if slots.take("aside") and not (deed.things or self.count or "repeated" in slots):
+            raise NotUnderstood("Its 'without' does not say which records it is about.")
+        if slots.take("at_most"):
+            self._read_as_cap()
+        if self.count and self.count.cmp == "nth" and duties.is_definite(deed) and "period" not in slots:
+            slots.put("period", "ever")
         if self.count and self.count.most == 0 and self.mood != "never":
             self.mood, self.count = "never", None
         self._read_repetition()
         if self.mood == "never" and (self.only or self.only_thing or "contrast" in slots):
             raise NotUnderstood("It mixes a negation with 'only' or another negation. Say it more plainly.")
+
+    def _read_as_cap(self) -> None:
+        """`two credits per batch, at most`."""
+        figures = [each for each in (self.count, self.amount) if each is not None]
+        if len(figures) != 1 or figures[0].cmp != "eq" or self.mood == "never":
+            raise NotUnderstood("It is unclear which number is the most.")
+        self.count = self.count and replace(self.count, cmp="le")
+        self.amount = self.amount and replace(self.amount, cmp="le")
 
     def _read_repetition(self) -> None:
         """`the same charge again` and `double refunds` are both `more than once`."""
@@ -152,11 +168,13 @@ class _Reading:
         is_duty = (
             self._is_duty() and not (restricts and self.only) and not (self.only_thing and "bare" not in self.slots)
         )
+        if count is not None and count.is_cap and is_duty and "as_well" in self.slots:
+            count = Bound("between", count.most or 0, 1)
         if count is not None and (count.is_cap or (not is_duty and self._is_allowance(count))):
             return rules + self._capped(count)
         if count is None and amount is not None and amount.is_cap and not (is_duty and deed.things[0].which):
             return rules + self._amount_cap(amount)
-        if count is None and amount is not None and amount.cmp == "eq" and not is_duty and self._is_policy():
+        if count is None and amount is not None and not is_duty and self._is_policy():
             return rules + self._fixed(amount)
         if restricts and not (is_duty or count or amount):
             return rules
@@ -171,7 +189,11 @@ class _Reading:
         return self.mood in ("must", "terse") and duties.is_definite(self.deed)
 
     def _is_policy(self) -> bool:
-        return self.deed.name == "credit" and not self.deed.things and "bare" not in self.slots
+        """`credits must be $12`, where nobody is named."""
+        is_plain = not (
+            self.deed.things or "bare" in self.slots or ("per" in self.slots and self.slots.peek("per") != "each")
+        )
+        return is_plain and self.mood == "must" and "predicated" in self.slots and "total" not in self.slots
 
     def _is_allowance(self, count: Bound) -> bool:
         """`one credit per customer` is a limit, where `email each customer once` is a duty."""
@@ -208,7 +230,9 @@ class _Reading:
         patterns = limits.excepted(deed) if patterns is None else patterns
         self.slots.drop("per", "each")
         beyond = limits.narrowed(patterns, amount.beyond(), deed)
-        wrong = beyond if amount.is_cap else [each.narrowed(amount={"not": amount.number}) for each in beyond]
+        wrong = (
+            beyond if amount.is_cap else [each.narrowed(amount={"not": amount.where()["amount"]}) for each in beyond]
+        )
         return [replace(limits.never(wrong), allows=tuple(patterns))]
 
     def _amount_cap(self, amount: Bound) -> list[Rule]:

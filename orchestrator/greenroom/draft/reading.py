@@ -30,14 +30,12 @@ class _Parsed:
 def read_all(sentences: list[str], ledger: Ledger, scope: tuple[str, ...]) -> list[Outcome]:
     scanner = Scanner(ledger)
     parsed = [_parse(sentence, scanner) for sentence in sentences]
-    context = Context(ledger, scope)
+    context = Context(ledger, scope, is_early=True)
     for _ in range(_PASSES):
         outcomes = _ground(parsed, context.copy())
         rules = _rules(outcomes)
         wide = _rules(_ground(parsed, replace(context, scope=()))) if scope else []
-        is_whole = all(
-            isinstance(each, list) or "'nothing_else'" in repr(its) for each, its in zip(outcomes, parsed, strict=True)
-        )
+        is_whole = all(isinstance(each, list) for each in outcomes)
         allowed = [pattern for rule in rules for pattern in rule.allows]
         context = replace(
             context,
@@ -45,7 +43,7 @@ def read_all(sentences: list[str], ledger: Ledger, scope: tuple[str, ...]) -> li
             wanted_of_all=tuple(dict.fromkeys(want for rule in [*wide, *rules] for want in rule.wants)),
             allowed=_narrowest(allowed, rules) if is_whole else None,
         )
-    return _ground(parsed, context)
+    return _ground(parsed, replace(context, is_early=False))
 
 
 def _narrowest(allowed: list[Pattern], rules: list[Rule]) -> tuple[Pattern, ...]:

@@ -5,7 +5,19 @@ from typing import Any
 from greenroom.draft.grammar import Features
 from greenroom.draft.result import NotUnderstood
 
-_GRAMMATICAL = {"det", "plural", "bare", "scoped", "lump", "noun", "joint", "asking", "trailing"}
+_GRAMMATICAL = {
+    "det",
+    "plural",
+    "bare",
+    "scoped",
+    "lump",
+    "noun",
+    "joint",
+    "asking",
+    "trailing",
+    "as_well",
+    "predicated",
+}
 """These steer a reading, and ask for nothing by themselves."""
 _MEANINGS = {
     "amount": "the amount",

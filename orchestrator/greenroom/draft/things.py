@@ -118,6 +118,8 @@ class _Finder:
         interval, service, state = slots.take("interval"), slots.take("service"), slots.take("state")
         older, newer = slots.take("older"), slots.take("newer")
         parent = select(slots.take("parent"), "subscription", self._context).ids if "parent" in slots else None
+        if parent is not None and kind != "invoice":
+            raise NotUnderstood("Only an invoice can be picked by its subscription.")
         if state == "live" and kind == "subscription" and self._shape.det != "the":
             state = None
         states = {"open": ("open", "overdue"), "paid": ("paid", "refunded")}.get(state, (state,))
@@ -130,7 +132,7 @@ class _Finder:
             (state, lambda item: item.state in states),
             (older, lambda item: start - item.created > older),
             (newer, lambda item: start - item.created <= newer),
-            (parent, lambda item: item.subscription in (parent or ())),
+            (parent is not None, lambda item: item.subscription in (parent or ())),
         ]
         return [test for given, test in tests if given]
 
@@ -167,7 +169,7 @@ class _Finder:
 
     def people(self) -> Selection:
         slots, shape = self._slots, replace(self._shape, kind="customer")
-        if slots.take("namesake"):
+        if slots.take("namesake") or (self._which in ("other", "wrong") and "customer" in slots):
             self._which = "namesake"
         ids = self._named()
         if self._which in ("other", "wrong") and ids is None:
@@ -197,7 +199,11 @@ class _Finder:
             return None if id is None else [id]
         if set(named) <= set(self._ledger.accounts(named[0])):
             return list(named)
-        for known in (self._scope, self._affected(), self._context.last_people and self._context.last_people.ids):
+        for known in (
+            self._scope or self._context.scope,
+            self._affected(),
+            self._context.last_people and self._context.last_people.ids,
+        ):
             meant = [id for id in named if id in (known or ())]
             if meant and set(meant) <= set(self._ledger.accounts(meant[0])):
                 return meant
