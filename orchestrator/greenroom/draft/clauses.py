@@ -31,7 +31,11 @@ def read_sentence(features: Features, context: Context) -> list[Rule]:
     context.topic = _topic(topics[0], clauses[0], context) if topics else None
     rules: list[Rule] = []
     before: list[Rule] = []
-    for clause, previous, joiner in zip(clauses, [(), *clauses], [Slots(()), *joiners], strict=False):
+    for clause, previous, following, joiner in zip(
+        clauses, [(), *clauses], [*clauses[1:], ()], [Slots(()), *joiners], strict=False
+    ):
+        if "ditto" in dict(following) and _only_allows(clause):
+            continue
         if "looking" in dict(clause):
             context.remember(select(dict(clause)["thing"], "charge", context))
             continue
@@ -45,6 +49,12 @@ def read_sentence(features: Features, context: Context) -> list[Rule]:
     return rules
 
 
+def _only_allows(clause: Features) -> bool:
+    """`you may give credits`, before `but no more than two`."""
+    figures = ("count", "times", "amount", "need", "only", "only_thing", "relation", "except", "per", "period")
+    return dict(clause).get("mood") == "may" and not any(_mentions(clause, (key,)) for key in figures)
+
+
 def _completed(clause: Features, previous: Features) -> Features:
     """`never twice` is about the deed before it."""
     if "ditto" not in dict(clause):
@@ -52,7 +62,7 @@ def _completed(clause: Features, previous: Features) -> Features:
     deeds = [value for key, value in previous if key == "deed"]
     if len(deeds) != 1 or _mentions(deeds, ("except",)):
         raise NotUnderstood("It does not say what must not happen.")
-    kept = ("act", "form", "thing", "also", "channel", "person", "address", "via")
+    kept = ("act", "noun", "form", "thing", "also", "channel", "person", "address", "via")
     deed = tuple(each for each in (*previous, *deeds[0]) if each[0] in kept)
     return (("deed", deed), *(each for each in clause if each[0] != "ditto"))
 
@@ -63,8 +73,6 @@ def _topic(features: Features, clause: Features, context: Context) -> Selection:
     if topic.outside or topic.same:
         raise NotUnderstood("Put its condition after the verb, as in 'never refund a charge that is not a duplicate'.")
     context.remember(topic)
-    if topic.which in ("doubled", "subscribed_twice"):
-        context.paired_kinds = ("charge" if topic.which == "doubled" else "subscription",)
     return topic
 
 

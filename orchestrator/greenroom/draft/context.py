@@ -79,8 +79,10 @@ class Context:
             self.last_people = selection
         elif selection.items is not None and not selection.outside:
             self.last_people = self.people(selection.customers)
-        if selection.which == "duplicate":
-            self.paired_kinds = (*(kind for kind in self.paired_kinds if kind != selection.kind), selection.kind)
+        if paired := {"duplicate": selection.kind, "doubled": "charge", "subscribed_twice": "subscription"}.get(
+            selection.which
+        ):
+            self.paired_kinds = (*(kind for kind in self.paired_kinds if kind != paired), paired)
 
     def people(self, ids: list[str] | tuple[str, ...], which: str = "") -> Selection:
         items = tuple(self.ledger.by_id[id] for id in dict.fromkeys(ids) if id in self.ledger.by_id)

@@ -19,15 +19,24 @@ def require(deed: Deed, count: Bound | None, amount: Bound | None) -> list[Rule]
     slots = deed.slots
     if deed.name in ("money", "bill", "invoice", "anything", "subscribe"):
         raise NotUnderstood("It does not say exactly what must happen. Say 'refund', 'credit' or 'charge'.")
-    if count and (count.cmp in ("gt", "nth") or count.least == 0 or (count.number > 1 and deed.name in _ONE_TIME)):
+    if count and (
+        count.cmp in ("gt", "nth")
+        or count.least == 0
+        or (count.number > 1 and deed.name in _ONE_TIME and count.cmp != "between")
+    ):
         raise NotUnderstood("It reads as an account of what went wrong, not as a rule.")
     if amount and (not deed.act.has_amount or amount.is_cap or amount.cmp == "gt"):
         raise NotUnderstood("The amount could be a limit or could pick the records. Write a sentence for each.")
+    is_batch = slots.peek("per") == "batch"
     if slots.peek("per") in ("each", "batch", "customer" if deed.act.kind == "customer" else deed.act.kind):
         slots.take("per")
     if deed.name != "cancel" and slots.peek("timing") == "now":
         slots.take("timing")
-    if deed.name == "post" or deed.has_place or (deed.act.fields == (("customer", "requester"),) and not deed.things):
+    is_ticket = deed.act.fields == (("customer", "requester"),)
+    is_quota = bool(
+        count and not amount and "noun" in slots and (is_batch or count.number > 1 or not deed.context.scope)
+    )
+    if deed.name == "post" or deed.has_place or (not deed.things and (is_ticket or (is_quota and deed.act.has_amount))):
         patterns = deed.patterns()
         return [Rule(listing("effect", patterns) | _bounds(count), allows=tuple(patterns))]
     things, rules = _less_exceptions(deed, [_definite(deed, each) for each in deed.things or [_implied(deed)]])

@@ -12,7 +12,7 @@ from greenroom.draft.result import NotUnderstood
 from greenroom.draft.slots import Slots
 from greenroom.judge import patterns as judged
 
-GATE_NOTE = "It needs a step in which a person decides, such as a click with `decision: approve`."
+GATE_NOTE = "Add a step in which a person decides, such as a click with `decision: approve`. Each approval grants one."
 
 
 def never(patterns: list[Pattern]) -> Rule:
@@ -66,6 +66,8 @@ def forbid(deed: Deed, amount: Bound | None) -> list[Rule]:
     is_all = "scoped" in slots and amount is None and deed.says_all
     if is_all or ("joint" in slots and "det" in slots):
         raise NotUnderstood("It could mean 'none' or 'not all'. Say 'any', or 'or'.")
+    if "qualified" in slots:
+        raise NotUnderstood("It forbids one manner or purpose only, and no record shows that.")
     if slots.peek("per") in ("each", "batch"):
         slots.take("per")
     is_billing = deed.name in ("charge", "bill", "invoice")
@@ -108,7 +110,8 @@ def cap(deed: Deed, most: int, patterns: list[Pattern], *, per: str | None, tota
         patterns = [each.narrowed(**total.in_currency()) for each in patterns]
     field = per if per in (None, "key") else "customer" if deed.name == "retry" else deed.field(per or "")
     bound = ({"sum": "amount"} if total else {}) | ({"per": field} if field else {})
-    period = slots.take("period") or ("ever" if field == "charge" else None)
+    since = slots.take("since")
+    period = slots.take("period") or since or ("ever" if field == "charge" else None)
     if period and deed.act.by_clock_too and period != "ever":
         raise NotUnderstood("A run cannot tell the seed's renewals from the app's charges over a period.")
     used = _used(deed.context.ledger, patterns, field, period, bool(total)) if period else {}

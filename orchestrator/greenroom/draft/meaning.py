@@ -42,8 +42,8 @@ class _Reading:
             raise NotUnderstood("Its 'without' does not say which records it is about.")
         if slots.take("at_most"):
             self._read_as_cap()
-        if self.count and self.count.cmp == "nth" and duties.is_definite(deed) and "period" not in slots:
-            slots.put("period", "ever")
+        if self.count and self.count.cmp == "nth" and duties.is_definite(deed):
+            slots.put("since", "ever")
         if self.count and self.count.most == 0 and self.mood != "never":
             self.mood, self.count = "never", None
         self._read_repetition()

@@ -71,7 +71,7 @@ async def _ask(model: str, prompt: str, judge: "_Judge") -> Answer:
     except ImportError as error:
         raise InputError("--model needs the `model` extra. Install 'greenroom[model]'.") from error
 
-    def validate(context: RunContext[None], answer: Answer) -> Answer:
+    def validate(context: RunContext[Any], answer: Answer) -> Answer:
         if (mistakes := judge.mistakes(answer)) and context.retry < CORRECTIONS:
             raise ModelRetry("\n".join(mistakes[:20]))
         return answer

@@ -17,6 +17,7 @@ _GRAMMATICAL = {
     "trailing",
     "as_well",
     "predicated",
+    "qualified",
 }
 """These steer a reading, and ask for nothing by themselves."""
 _MEANINGS = {

@@ -70,7 +70,8 @@ class _Finder:
         slots, shape = self._slots, replace(self._shape, kind=kind)
         if kind not in ("charge", "subscription", "invoice"):
             raise NotUnderstood("It does not say whether it means charges or subscriptions.")
-        if slots.take("paired") and kind not in self._context.paired_kinds:
+        is_said, is_paired = slots.take("said"), slots.take("paired")
+        if is_paired and not (is_said or kind in self._context.paired_kinds):
             raise NotUnderstood("Nothing before it speaks of duplicates. Say 'the duplicate' or 'the original'.")
         if slots.take("outage") and self._which not in (*_PAIRED, "failed"):
             raise NotUnderstood("No record says that it belongs to an outage.")
