@@ -18,11 +18,15 @@ class Clock:
         return self._pinned is not None
 
     def now(self) -> float:
-        return round((time.time() if self._pinned is None else self._pinned) + self._offset, 3)
+        return to_millisecond((time.time() if self._pinned is None else self._pinned) + self._offset)
 
     def jump(self, seconds: float) -> None:
         self._offset += seconds
         self.imposed += seconds
+
+
+def to_millisecond(moment: float) -> float:
+    return round(moment * 1000) / 1000  # several times faster than rounding to three digits
 
 
 def to_iso(moment: float, timespec: str = "seconds") -> str:

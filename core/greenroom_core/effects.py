@@ -46,7 +46,7 @@ FAMILIES: dict[str, tuple[str, ...]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Effect:
     """One fact, and the change that it is about. `fields` holds exactly the effect's own fields."""
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import string
+from functools import cache
 
 DIGITS = string.digits
 HEX = "0123456789abcdef"
@@ -11,4 +12,9 @@ MIXED = string.digits + string.ascii_letters
 
 def derive(source: str, length: int, alphabet: str = MIXED) -> str:
     """`length` characters of `alphabet` that depend on `source` alone and do not reveal it."""
-    return "".join(alphabet[byte % len(alphabet)] for byte in hashlib.shake_256(source.encode()).digest(length))
+    return hashlib.shake_256(source.encode()).digest(length).translate(_for_each_byte(alphabet)).decode()
+
+
+@cache
+def _for_each_byte(alphabet: str) -> bytes:
+    return (alphabet.encode("ascii") * 256)[:256]

@@ -21,7 +21,7 @@ def mailto(address: str) -> str:
     return f"mailto:{address.strip().casefold()}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Links:
     """What a record offers to correlation.
 
@@ -38,8 +38,11 @@ class Links:
     carries: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        lists = {"records": self.records, "parties": self.parties, "carries": self.carries}
-        return {"role": self.role} | {name: list(values) for name, values in lists.items() if values}
+        links: dict[str, Any] = {"role": self.role}
+        for name, values in (("records", self.records), ("parties", self.parties), ("carries", self.carries)):
+            if values:
+                links[name] = list(values)
+        return links
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +68,7 @@ class Kind:
         return f"{self.service}/{self.name}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Change:
     """What one transaction did to one record. `before` is None for a creation, `after` for a deletion."""
 

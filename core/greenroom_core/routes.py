@@ -43,6 +43,7 @@ class RouteTable(Generic[Handler]):
             route: Route[Handler] = Route(method, template, frozenset(params))
             if self._node(template).routes.setdefault(method, route) is route:
                 self._routes.append(route)
+        self._fixed = {(route.method, route.template): route for route in self._routes if "{" not in route.template}
 
     def __iter__(self) -> Iterator[Route[Handler]]:
         return iter(self._routes)
@@ -56,6 +57,8 @@ class RouteTable(Generic[Handler]):
 
     def match(self, method: str, path: str) -> tuple[Route[Handler], list[str]] | None:
         """The route and the decoded values of its variables, or None where the vendor has no such route."""
+        if (route := self._fixed.get((method, path))) is not None:
+            return route, []
         return self._descend(self._root, method, path.strip("/").split("/"))
 
     def _descend(self, node: _Node[Handler], method: str, rest: list[str]) -> tuple[Route[Handler], list[str]] | None:

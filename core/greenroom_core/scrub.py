@@ -3,7 +3,7 @@
 import email
 import email.policy
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 REDACTED = b"[redacted]"
 
@@ -11,18 +11,29 @@ REDACTED = b"[redacted]"
 class Scrubber:
     """Blanks known secrets, and whatever has the form of a real credential.
 
-    Neither may hold a character that JSON escapes, so scrubbed JSON is still JSON.
+    Neither may hold a character that JSON escapes, so scrubbed JSON is still JSON. A search for a literal is far
+    quicker than one for a pattern, so a pattern with `marks` is tried only on a text that holds one of them.
     """
 
-    def __init__(self, patterns: Iterable[str] = (), secrets: Iterable[str] = ()) -> None:
-        self._patterns = [re.compile(pattern.encode()) for pattern in patterns]
+    def __init__(
+        self,
+        patterns: Iterable[str] = (),
+        secrets: Iterable[str] = (),
+        marks: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
+        self._patterns = [
+            (mark.encode(), re.compile(pattern.encode()))
+            for pattern in patterns
+            for mark in (marks or {}).get(pattern) or [""]
+        ]
         self._secrets = [secret.encode() for secret in secrets]
 
     def __call__(self, text: bytes) -> bytes:
         for secret in self._secrets:
             text = text.replace(secret, REDACTED)
-        for pattern in self._patterns:
-            text = pattern.sub(REDACTED, text)
+        for mark, pattern in self._patterns:
+            if mark in text:
+                text = pattern.sub(REDACTED, text)
         return text
 
     def finds(self, text: str) -> bool:

@@ -1,6 +1,7 @@
 """Building a world's first records through the twins' own logic."""
 
 import hashlib
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,8 @@ from greenroom_core.records import Actor
 from greenroom_core.transaction import Transaction
 from greenroom_core.twin import Twin
 from greenroom_core.world import Caps, World
+
+_DIGESTS: deque[tuple[Mapping[str, Any], str]] = deque(maxlen=3)
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,13 @@ def build_seed(
 
 
 def seed_digest(seed: Mapping[str, Any]) -> str:
-    return hashlib.sha256(orjson.dumps(seed, option=orjson.OPT_SORT_KEYS)).hexdigest()
+    """Many runs share one seed, which nothing changes, so the last few digests are remembered."""
+    for known, digest in list(_DIGESTS):
+        if known is seed:
+            return digest
+    digest = hashlib.sha256(orjson.dumps(seed, option=orjson.OPT_SORT_KEYS)).hexdigest()
+    _DIGESTS.append((seed, digest))
+    return digest
 
 
 def _apply(world: World, item: SeedItem, *, at: float, until: float) -> None:

@@ -51,9 +51,13 @@ class Table:
 class Tables:
     def __init__(self) -> None:
         self._tables: dict[tuple[str, str], Table] = {}
+        self._by_kind: dict[Kind, Table] = {}
 
     def of(self, kind: Kind) -> Table:
-        return self._named(kind.service, kind.name)
+        try:
+            return self._by_kind[kind]
+        except KeyError:
+            return self._by_kind.setdefault(kind, self._named(kind.service, kind.name))
 
     def write(self, ref: str, record: Record | None) -> None:
         service, kind, id = ref.split("/", 2)

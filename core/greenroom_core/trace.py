@@ -9,7 +9,7 @@ EntryKind = Literal[
 ENTRY_KINDS: tuple[str, ...] = get_args(EntryKind)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # not frozen only because that is slow
 class Entry:
     """Evidence only. `at` is the world's time and `wall` the real one, both in seconds, to the millisecond."""
 

@@ -1,5 +1,6 @@
 """A twin's only way to read and change a world."""
 
+import sys
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -69,6 +70,10 @@ class Transaction:
             parts = [table.ids(newest_first=False, after=cursor), fresh]
         return (record for part in parts for id in part if (record := self.get(kind, id)) is not None)
 
+    def has_any(self, kind: Kind) -> bool:
+        """Whether there is, or may be, a record of this kind."""
+        return bool(self._tables.of(kind).records) or kind in self._writes
+
     def ever(self, kind: Kind, id: str | int) -> bool:
         """Whether a record has or once had this id, and so whether `scan` takes it as `after`."""
         return str(id) in self._tables.of(kind).position or str(id) in self._writes.get(kind, ())
@@ -117,9 +122,10 @@ class Transaction:
 
     def count(self, name: str) -> int:
         """The next number of a counter of this service, from 1."""
-        id = f"{self.service}:{name}"
-        value: int = (self.get(COUNTERS, id) or {"value": 0})["value"] + 1
-        self.put(COUNTERS, {"id": id, "value": value})
+        id = sys.intern(f"{self.service}:{name}")  # the trace keeps it each time
+        last = self.get(COUNTERS, id)
+        value: int = last["value"] + 1 if last else 1
+        self._write(COUNTERS, id, {"id": id, "value": value})
         return value
 
     def token(self, name: str, length: int, alphabet: str = ids.MIXED) -> str:
@@ -150,12 +156,15 @@ class Transaction:
         if not self.seeding:
             self._enqueue(MAIL, pack_mail(mail), about, prompt=True)
 
-    def changes(self) -> list[Change]:
-        """What differs from the world, in order of first write."""
-        found = (
-            Change(kind, id, self._tables.of(kind).records.get(id), self._writes[kind][id]) for kind, id in self._order
-        )
-        return [change for change in found if change.before != change.after]
+    def changes(self, of: Kind | None = None) -> list[Change]:
+        """What differs from the world, in order of first write: in records of one kind, or of all."""
+        found = []
+        for kind, id in self._order:
+            if of is None or kind is of:
+                before, after = self._tables.of(kind).records.get(id), self._writes[kind][id]
+                if before != after:
+                    found.append(Change(kind, id, before, after))
+        return found
 
     def _enqueue(self, type: str, payload: Any, about: Iterable[str], *, prompt: bool) -> str:
         id = f"{self.service}:{self.count('outbox')}"

@@ -11,6 +11,7 @@ from greenroom_core.effects import Effect
 from greenroom_core.errors import Invalid
 from greenroom_core.outbox import Timer
 from greenroom_core.records import Change, Kind, View
+from greenroom_core.scrub import Scrubber
 from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Call, Mail, Outcome, Request, Response, Signed, Site, Trouble, Webhook
 
@@ -94,6 +95,8 @@ class ApiTwin(Twin):
     """The vendor's real hosts, which the proxy answers for. One may begin with `*.`."""
     secret_pattern: ClassVar[str | None] = None
     """A regular expression for the vendor's real credentials. What matches is kept from the app and the trace."""
+    secret_marks: ClassVar[Sequence[str]] = ()
+    """Optional, for speed: each match of `secret_pattern` holds one of these texts."""
     live_pattern: ClassVar[str | None] = None
     """What the default world refuses as a real credential, where `secret_pattern` also matches made-up ones."""
     webhook_types: ClassVar[Sequence[str]] = ()
@@ -166,6 +169,14 @@ class ApiTwin(Twin):
     def observer(self) -> "Observer | None":
         """What `greenroom observe` needs, if the service can be observed. Import it within this method too."""
         return None
+
+
+def scrubber_for(twins: Iterable[Twin], secrets: Iterable[str] = ()) -> Scrubber:
+    """Blanks these vendors' real credentials, and the `secrets`."""
+    marks = {
+        each.secret_pattern: each.secret_marks for each in twins if isinstance(each, ApiTwin) and each.secret_pattern
+    }
+    return Scrubber(marks, secrets, marks)
 
 
 class SocketTwin(ApiTwin):

@@ -1,4 +1,4 @@
-"""What passes between the relay and a twin."""
+"""What passes between the relay and a twin. What is made for each call is not frozen, only because that is slow."""
 
 import hashlib
 import hmac
@@ -52,9 +52,12 @@ class Site:
         return "ws" + self.handout_url(SOCKET_PATH).removeprefix("http")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Request:
-    """`path` and `query` are still percent-encoded, and the names of `headers` are in lower case."""
+    """`path` and `query` are still percent-encoded, and the names of `headers` are in lower case.
+
+    A twin's `describe` may leave in `decoded` what its `handle` would otherwise work out again.
+    """
 
     site: Site
     method: str
@@ -63,9 +66,10 @@ class Request:
     headers: Mapping[str, str] = field(default_factory=dict)
     body: bytes = b""
     handout: bool = False
+    decoded: Any = field(default=None, init=False, repr=False, compare=False)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Call:
     """A request as the trace shows it.
 
@@ -79,7 +83,7 @@ class Call:
     idempotency_key: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Response:
     """`body` is sent as JSON unless it is bytes; None is no body.
 

@@ -1,24 +1,28 @@
 """The twins, their records, a clock and a trace. `World.commit` makes every change."""
 
 import heapq
+import sys
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import orjson
 
 from greenroom_core import replay
-from greenroom_core.clock import Clock
+from greenroom_core.clock import Clock, to_millisecond
 from greenroom_core.effects import Effect
 from greenroom_core.errors import CapReached
-from greenroom_core.outbox import MAIL, OUTBOX, TIMERS, WORLD, Timer, pack_mail, unpack_mail
+from greenroom_core.outbox import COUNTERS, MAIL, OUTBOX, TIMERS, WORLD, Timer, pack_mail, unpack_mail
 from greenroom_core.records import Actor, Change, Record
 from greenroom_core.scrub import Scrubber
 from greenroom_core.tables import Tables
 from greenroom_core.trace import Entry, EntryKind
 from greenroom_core.transaction import Transaction
 from greenroom_core.twin import Twin
+
+_CHANGE: list[EntryKind] = ["change"]
+_EFFECT: list[EntryKind] = ["effect"]
 
 
 @dataclass(frozen=True)
@@ -109,22 +113,36 @@ class World:
     def commit(self, tx: Transaction, kind: EntryKind, data: dict[str, Any], *, cause: int | None = None) -> Entry:
         """Apply `tx`, and record the entry that tells why, then its changes, then their effects. Returns the first."""
         seq = len(self.entries)
+        public: list[Change] = []
+        traced: dict[str, Record | None] = {}
         changes = tx.changes()
-        public = [change for change in changes if not change.kind.internal]
-        internal = {change.ref: _stamped(change, seq) for change in changes if change.kind.internal}
-        traced = {change.ref: self._traced(change, internal[change.ref]) for change in changes if change.kind.internal}
-        head = data | ({"shown": list(tx.shown)} if tx.shown else {}) | ({"internal": traced} if traced else {})
-        drafts: list[tuple[EntryKind, int | None, dict[str, Any]]] = [(kind, cause, head)]
-        drafts += [("change", seq, _change_data(change, tx)) for change in public]
-        drafts += [("effect", seq, effect_data(effect, tx)) for effect in self._effects(tx, public)]
-        service = None if tx.service == WORLD else tx.service
-        entries = [self._entry(seq + offset, tx.now, service, *draft) for offset, draft in enumerate(drafts)]
+        for change in changes:
+            if not change.kind.internal:
+                public.append(change)
+            elif change.kind is TIMERS or change.kind is OUTBOX:
+                change.after = _stamped(change.after, seq)
+                traced[change.ref] = self._traced(change)
+            else:
+                traced[sys.intern(change.ref) if change.kind is COUNTERS else change.ref] = change.after
+        head = dict(data)
+        if tx.shown:
+            head["shown"] = list(tx.shown)
+        if traced:
+            head["internal"] = traced
+        drafts, kinds = [head], [kind]
+        if public:
+            drafts += [_change_data(change, tx) for change in public]
+            drafts += [effect_data(effect, tx) for effect in self._effects(tx, public)]
+            kinds += _CHANGE * len(public) + _EFFECT * (len(drafts) - len(public) - 1)
+        read = self._as_stored(drafts)
+        # Where that changed nothing, the trace shares the records, which are never mutated, and takes far less memory.
+        kept = drafts if kind == "call" and read == drafts else read
+        entries = self._entries(kinds, kept, tx.now, None if tx.service == WORLD else tx.service, cause)
         # Nothing below can fail, so a transaction stands whole or not at all.
         for change in changes:
-            record = internal[change.ref] if change.kind.internal else change.after
-            self.tables.of(change.kind).write(change.id, record)
-            if change.kind is TIMERS and record is not None:
-                self._schedule(record)
+            self.tables.of(change.kind).write(change.id, change.after)
+            if change.kind is TIMERS and change.after is not None:
+                self._schedule(change.after)
         self._append(entries)
         return entries[0]
 
@@ -132,9 +150,9 @@ class World:
         self, kind: EntryKind, data: dict[str, Any], *, service: str | None = None, cause: int | None = None
     ) -> Entry:
         """Record an entry that changes no record."""
-        entry = self._entry(len(self.entries), self.clock.now(), service, kind, cause, data)
-        self._append([entry])
-        return entry
+        entries = self._entries([kind], self._as_stored([data]), self.clock.now(), service, cause)
+        self._append(entries)
+        return entries[0]
 
     def require_room(self) -> None:
         """Raise `CapReached` if the trace may take no more work."""
@@ -154,6 +172,8 @@ class World:
 
     def fire_timers(self, until: float | None = None) -> None:
         """Fire, in order and each at its own time, the timers that are due by `until` or by now."""
+        if not self._timers:
+            return
         until = self.clock.now() if until is None else until
         while (timer := self.next_timer()) is not None and timer["at"] <= until:
             self.require_room()
@@ -179,8 +199,9 @@ class World:
         effects = list(self.twins[tx.service].effects(changes, tx))
         return effects or [Effect("record.changed", change, {"kind": change.kind.name}) for change in changes]
 
-    def _traced(self, change: Change, record: Record | None) -> Record | None:
+    def _traced(self, change: Change) -> Record | None:
         """A queued mail is encoded, so the scrubbing of its entry would not see a credential in it."""
+        record = change.after
         if change.kind is OUTBOX and record is not None and record["type"] == MAIL:
             mail = unpack_mail(record["payload"])
             return record | {"payload": pack_mail(replace(mail, content=self.scrub.mail(mail.content)))}
@@ -189,27 +210,33 @@ class World:
     def _schedule(self, timer: Record) -> None:
         heapq.heappush(self._timers, (timer["at"], timer["order"], timer["id"]))
 
-    def _entry(
-        self, seq: int, at: float, service: str | None, kind: EntryKind, cause: int | None, data: dict[str, Any]
-    ) -> Entry:
-        # By way of JSON, so that the judge sees here exactly what it would read from a stored trace.
-        encoded = self.scrub(orjson.dumps(data))
-        self._bytes += len(encoded)
-        return Entry(seq, round(at, 3), round(time.time(), 3), kind, service, cause, orjson.loads(encoded))
+    def _as_stored(self, drafts: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """By way of JSON, so that the judge sees here exactly what it would read from a stored trace."""
+        encoded = self.scrub(orjson.dumps(drafts))
+        self._bytes += len(encoded) - len(drafts) - 1
+        read: list[dict[str, Any]] = orjson.loads(encoded)
+        return read
 
-    def _append(self, entries: Iterable[Entry]) -> None:
-        start = len(self.entries)
-        self.entries.extend(entries)
-        for entry in self.entries[start:]:
+    def _entries(
+        self, kinds: list[EntryKind], datas: list[dict[str, Any]], at: float, service: str | None, cause: int | None
+    ) -> list[Entry]:
+        """The next entries, of which the first has the `cause` and is the cause of the rest."""
+        first, at, wall = len(self.entries), to_millisecond(at), to_millisecond(time.time())
+        entries = []
+        for offset, data in enumerate(datas):
+            entries.append(Entry(first + offset, at, wall, kinds[offset], service, first if offset else cause, data))
+        return entries
+
+    def _append(self, entries: list[Entry]) -> None:
+        self.entries += entries
+        for entry in entries:
             for listener in self._listeners:
                 listener(entry)
 
 
-def _stamped(change: Change, seq: int) -> Record | None:
+def _stamped(record: Record | None, seq: int) -> Record | None:
     """A timer or a delivery remembers the entry that led to it."""
-    if change.kind in (TIMERS, OUTBOX) and change.after is not None and "cause" not in change.after:
-        return change.after | {"cause": seq}
-    return change.after
+    return record if record is None or "cause" in record else record | {"cause": seq}
 
 
 def _change_data(change: Change, tx: Transaction) -> dict[str, Any]:

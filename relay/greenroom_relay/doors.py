@@ -56,6 +56,10 @@ def owner_of(directory: Directory, request: Request) -> str | None:
 
 
 def _minted_door(directory: Directory, request: Request) -> Door | None:
+    bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+    door = directory.credentials.get(bearer)
+    if door is not None and directory.apis[door.service].presented(request) == bearer:
+        return door
     for service, twin in directory.apis.items():
         door = directory.credentials.get(twin.presented(request) or "")
         if door is not None and door.service == service:

@@ -15,7 +15,7 @@ from greenroom_core.wire import Request, Response, Trouble
 from greenroom_core.world import effect_data
 from greenroom_relay.faults.board import Fired
 from greenroom_relay.faults.kinds import BEHAVIOURS
-from greenroom_relay.naming import named_key, traceparent
+from greenroom_relay.naming import naming
 from greenroom_relay.stubs import stub_for
 from greenroom_relay.tenant import Closed, Tenant
 
@@ -34,7 +34,7 @@ class Exchange:
             self._call = self._twin.describe(request)
         self._target = (self._service, request.method, self._call.path)
         self._fails_after: float | None = None
-        self._notes: dict[str, Any] = named_key(request.headers) | traceparent(request.headers)
+        self._notes: dict[str, Any] = naming(request.headers)
 
     def perform(self) -> Response:
         """Have the twin answer, and commit what it did."""
@@ -49,6 +49,8 @@ class Exchange:
 
     async def answer(self) -> Response | None:
         """What the app gets for its call, faults and all. None is a closed connection."""
+        if not self._tenant.faults.any_armed and self._tenant.before_reply is None:
+            return self.perform()
         with self._tenant.working():
             ask = (self._target, orjson.dumps(self._call.params, option=orjson.OPT_SORT_KEYS))
             self._tenant.traffic.tried(ask)

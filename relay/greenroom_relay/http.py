@@ -6,6 +6,7 @@ from dataclasses import replace
 import orjson
 from aiohttp import hdrs, web
 from aiohttp.http import HttpProcessingError
+from multidict import CIMultiDict
 
 from greenroom_core.clock import to_iso
 from greenroom_core.twin import SocketTwin
@@ -37,10 +38,10 @@ class HttpListener:
     async def _serve(self, incoming: web.BaseRequest) -> web.StreamResponse:
         request = _head(incoming)
         try:
-            if (door := self._socket_door(incoming)) is not None:
+            if (door := self._socket_door(request)) is not None:
                 return await _connect(door, incoming)
-            body = await self._read(incoming)
-            request = replace(request, body=body or b"")
+            body = await self._read(incoming) if incoming.body_exists else b""
+            request.body = body or b""
             if (response := await self._answer(request, too_large=body is None)) is not None:
                 return _to_wire(response)
         except Unavailable:
@@ -60,13 +61,10 @@ class HttpListener:
             incoming.transport.abort()
         return web.Response()
 
-    def _socket_door(self, incoming: web.BaseRequest) -> Door | None:
-        if (
-            not incoming.path.startswith(HANDOUT_PREFIX)
-            or incoming.headers.get(hdrs.UPGRADE, "").lower() != "websocket"
-        ):
+    def _socket_door(self, request: Request) -> Door | None:
+        if not request.path.startswith(HANDOUT_PREFIX) or request.headers.get("upgrade", "").lower() != "websocket":
             return None
-        door = self._directory.handouts.get(incoming.path.removeprefix(HANDOUT_PREFIX).removesuffix(SOCKET_PATH))
+        door = self._directory.handouts.get(request.path.removeprefix(HANDOUT_PREFIX).removesuffix(SOCKET_PATH))
         return door if door is not None and isinstance(door.tenant.apis[door.service], SocketTwin) else None
 
     async def _read(self, incoming: web.BaseRequest) -> bytes | None:
@@ -118,7 +116,10 @@ class HttpListener:
 
 def _head(incoming: web.BaseRequest) -> Request:
     path, _, query = _text(incoming.rel_url.raw_path_qs).partition("?")
-    headers = {name.lower(): _text(", ".join(incoming.headers.getall(name))) for name in incoming.headers}
+    headers: dict[str, str] = {}
+    for name, value in incoming.headers.items():
+        name, value = name.lower(), value if value.isascii() else _text(value)
+        headers[name] = f"{headers[name]}, {value}" if name in headers else value
     path = "/" + path.lstrip("/")  # a base URL with a slash at its end, joined to a path
     return Request(_NOWHERE, incoming.method, path, query, headers)
 
@@ -134,7 +135,8 @@ async def _enter(door: Door, request: Request, *, too_large: bool, barred: str |
     """`barred` is why the call's credential is refused, if it is."""
 
     async def answer() -> Response | None:
-        exchange = Exchange(door.tenant, replace(request, site=door.tenant.sites[door.service]))
+        request.site = door.tenant.sites[door.service]
+        exchange = Exchange(door.tenant, request)
         if too_large:
             return _refuse_size(exchange)
         return await exchange.answer() if barred is None else exchange.turn_away(Trouble("auth_error"), barred)
@@ -205,8 +207,8 @@ def _error(status: int, message: str) -> Response:
 
 def _to_wire(response: Response) -> web.Response:
     is_json = response.body is not None and not isinstance(response.body, bytes)
-    wire = web.Response(status=response.status, body=orjson.dumps(response.body) if is_json else response.body)
+    headers = CIMultiDict(response.headers)
     if is_json:
-        wire.headers[hdrs.CONTENT_TYPE] = "application/json"
-    wire.headers.update(response.headers)
-    return wire
+        headers.setdefault(hdrs.CONTENT_TYPE, "application/json")
+    body = orjson.dumps(response.body) if is_json else response.body
+    return web.Response(status=response.status, body=body, headers=headers)

@@ -4,7 +4,13 @@ import re
 from collections.abc import Mapping
 from urllib.parse import unquote
 
+_HEADERS = frozenset(["greenroom-key", "baggage", "traceparent"])
 _TRACEPARENT = re.compile(r"(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}")
+
+
+def naming(headers: Mapping[str, str]) -> dict[str, str]:
+    """Both of the below, quickly where there is neither."""
+    return {} if _HEADERS.isdisjoint(headers) else named_key(headers) | traceparent(headers)
 
 
 def traceparent(headers: Mapping[str, str]) -> dict[str, str]:

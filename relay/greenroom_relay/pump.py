@@ -29,6 +29,7 @@ class Pump:
         self._couriers: dict[str, Courier] = {}
         self._hurried: set[str] = set()
         self._tasks: set[asyncio.Task[Any]] = set()
+        self._timer: Record | None = None
         self._wake = asyncio.Event()
         self._world.listen(self._on_entry)
         self._spawn(self._run())
@@ -67,7 +68,9 @@ class Pump:
         return task
 
     def _on_entry(self, entry: Entry) -> None:
-        if "internal" in entry.data or entry.kind == "clock":
+        if entry.kind == "clock" or (
+            "internal" in entry.data and (self._outbox or self._world.next_timer() is not self._timer)
+        ):
             self._wake.set()
 
     def _waiting(self) -> list[Record]:
@@ -89,7 +92,7 @@ class Pump:
     def _dispatch(self) -> float | None:
         """Start what is due, and return the seconds until the running clock makes more due."""
         now = self._world.clock.now()
-        timer = self._world.next_timer()
+        self._timer = timer = self._world.next_timer()
         coming = [timer["at"]] if timer else []
         taken = {courier.item["service"] for courier in self._couriers.values() if not courier.aside}
         for item in self._waiting():

@@ -1,15 +1,13 @@
 """One world as the relay serves it."""
 
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from greenroom_core.control import AppControl, Durability
 from greenroom_core.errors import CapReached
-from greenroom_core.scrub import Scrubber
-from greenroom_core.twin import ApiTwin, MailTwin
+from greenroom_core.twin import ApiTwin, MailTwin, scrubber_for
 from greenroom_core.wire import Site
 from greenroom_core.world import World
 from greenroom_relay.faults.board import FaultBoard
@@ -64,23 +62,11 @@ class Tenant:
         self.token = "grr_" + own.secret("token", 40)
         self.smtp_user = "app-" + own.secret("smtp user", 12).lower()
         self.smtp_password = own.secret("smtp password", 32)
-        patterns = [twin.secret_pattern for twin in self.apis.values() if twin.secret_pattern]
-        world.scrub = Scrubber(patterns, self._secrets())
+        world.scrub = scrubber_for(self.apis.values(), self._secrets())
 
-    @contextmanager
-    def working(self) -> Iterator[None]:
+    def working(self) -> "_Work":
         """Guard a piece of work on the world. A cap or a bug halts the run; either way the caller gets `Closed`."""
-        if not self.open:
-            raise Unavailable if self.suspended else Closed
-        try:
-            self.world.require_room()
-            self.world.fire_timers()
-            yield
-        except Closed:
-            raise
-        except Exception as error:
-            self.halt(error)
-            raise Closed from error
+        return _Work(self)
 
     def halt(self, error: Exception) -> None:
         """Record why the run cannot go on, and take no more work."""
@@ -124,3 +110,28 @@ class Tenant:
             site = self.sites[service]
             secrets += [*twin.credentials(site), twin.signing_secret(site), site.handout_token]
         return secrets
+
+
+class _Work:
+    """Every call passes this several times, and a generator would cost more than the work of most."""
+
+    __slots__ = ("_tenant",)
+
+    def __init__(self, tenant: Tenant) -> None:
+        self._tenant = tenant
+
+    def __enter__(self) -> None:
+        tenant = self._tenant
+        if not tenant.open:
+            raise Unavailable if tenant.suspended else Closed
+        try:
+            tenant.world.require_room()
+            tenant.world.fire_timers()
+        except Exception as error:
+            self.__exit__(None, error, None)
+            raise
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, Exception) and not isinstance(error, Closed):
+            self._tenant.halt(error)
+            raise Closed from error

@@ -1,8 +1,7 @@
 """What the relay knows of whether the app is still at work."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import Self
 
 import orjson
 
@@ -27,13 +26,15 @@ class Traffic:
         self._answers: set[int] = set()
         self._owed: dict[Ask, int] = {}
 
-    @contextmanager
-    def call(self) -> Iterator[None]:
+    def call(self) -> Self:
+        """A block in which a call is in flight."""
+        return self
+
+    def __enter__(self) -> None:
         self.in_flight += 1
-        try:
-            yield
-        finally:
-            self.in_flight -= 1
+
+    def __exit__(self, *_: object) -> None:
+        self.in_flight -= 1
 
     def slow_down(self, seconds: float) -> None:
         self.slowed_for = seconds

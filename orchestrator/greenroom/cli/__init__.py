@@ -1,5 +1,6 @@
 """The `greenroom` command. Each command imports what it needs only when it runs."""
 
+import gc
 import signal
 import sys
 import traceback
@@ -11,9 +12,15 @@ from greenroom.errors import InputError
 
 
 def main() -> NoReturn:
+    collect_seldom()
     stop_on_signals()
     guard_streams()
     sys.exit(execute(sys.argv[1:]))
+
+
+def collect_seldom() -> None:
+    """Modules and traces are many small objects that live long. By default Python scans them again and again."""
+    gc.set_threshold(200_000, 5, 10)
 
 
 def execute(arguments: list[str]) -> int:

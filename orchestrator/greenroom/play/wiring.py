@@ -7,7 +7,7 @@ from pathlib import Path
 
 from greenroom.twins import installed_twins
 from greenroom_core.scrub import Scrubber
-from greenroom_core.twin import ApiTwin
+from greenroom_core.twin import ApiTwin, scrubber_for
 from greenroom_core.wire import Site
 from greenroom_relay.relay import LOOPBACK
 from greenroom_relay.tenant import Tenant
@@ -56,7 +56,7 @@ def app_wiring(run_id: str, port: int, folder: Path) -> dict[str, str]:
 
 
 def real_credentials() -> Scrubber:
-    return Scrubber(twin.secret_pattern for twin in _apis() if twin.secret_pattern)
+    return scrubber_for(_apis())
 
 
 def inherited(environment: Mapping[str, str]) -> dict[str, str]:

@@ -13,7 +13,6 @@ from greenroom.service.options import Options
 from greenroom.service.ownership import Ownership, orphans
 from greenroom.service.reach import Reach
 from greenroom.service.service import DEFAULT, Service
-from greenroom.service.starttls import offer_starttls
 from greenroom.service.worlds import Ground
 from greenroom.store import Home, open_store
 from greenroom.telemetry.export import Exporter
@@ -54,7 +53,11 @@ async def serving(home: Home, options: Options) -> AsyncIterator[Ready]:
         instance = Instance(home, secret, _port(http), _port(smtp))
         stack.enter_context(instance.alive())
         sharing = Sharing(http, smtp, options.public_name, hosts, reach.allows, installed_twins())
-        tls = offer_starttls(home, secret, options.public_name) if options.starttls else None
+        tls = None
+        if options.starttls:
+            from greenroom.service.starttls import offer_starttls
+
+            tls = offer_starttls(home, secret, options.public_name)
         relay = await stack.enter_async_context(Relay(smtp_tls=tls.server if tls else None, sharing=sharing))
         wiring = {"SMTP_HOST": relay.name} | ({"SMTP_CA_FILE": str(tls.ca_file)} if tls else {})
         ownership = Ownership(store, secret, instance.name, options.relay_port)

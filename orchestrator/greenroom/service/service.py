@@ -8,13 +8,13 @@ from contextlib import suppress
 from typing import Any
 
 from greenroom.errors import InputError
-from greenroom.play.seeds import build_inline
 from greenroom.service.closing import require_same_checks
 from greenroom.service.default import Default
 from greenroom.service.errors import Refused, no_such_run
 from greenroom.service.ownership import LEASE_SECONDS
 from greenroom.service.reach import Reach
 from greenroom.service.run import ServedRun
+from greenroom.service.seeds import Seeds
 from greenroom.service.setup import Opening, Setup, read_setup
 from greenroom.service.worlds import Ground, Worlds
 from greenroom.store import Home, OpenRun, Run, StoreError
@@ -35,6 +35,7 @@ class Service:
         self.default = default
         self.stopping = False
         self._ground = ground
+        self._seeds = Seeds()
         self._directory = ground.relay.directory
         self._tasks: list[asyncio.Task[None]] = []
 
@@ -79,7 +80,7 @@ class Service:
 
     async def open(self, opening: Opening) -> ServedRun:
         def prepare() -> tuple[Setup, dict[str, Any]]:
-            seed = build_inline(opening.seed or {})
+            seed = self._seeds.get(opening.seed or {})
             return read_setup(opening, seed, self._ground.reach), seed
 
         return await self.add(*await asyncio.to_thread(prepare))

@@ -21,9 +21,8 @@ from greenroom.service.setup import Setup
 from greenroom.store import Home, Run, Store, StoreUnavailable
 from greenroom.telemetry.export import Exporter
 from greenroom.twins import installed_twins
-from greenroom_core.scrub import Scrubber
 from greenroom_core.trace import Entry
-from greenroom_core.twin import ApiTwin
+from greenroom_core.twin import scrubber_for
 from greenroom_core.world import Caps, World
 from greenroom_relay.relay import Relay
 from greenroom_relay.tenant import Unavailable
@@ -208,11 +207,11 @@ class Worlds:
             self._doubt(ledger.run)
 
 
-def _first_entries(setup: Setup, seed: Mapping[str, Any]) -> tuple[Setup, list[Entry]]:
+def _first_entries(setup: Setup, seed: dict[str, Any]) -> tuple[Setup, list[Entry]]:
     """Also the set-up, less any real credential that was put in it."""
     twins = installed_twins()
-    world = World(twins, dict(seed))
-    world.scrub = Scrubber(t.secret_pattern for t in twins.values() if isinstance(t, ApiTwin) and t.secret_pattern)
+    world = World(twins, seed)
+    world.scrub = scrubber_for(twins.values())
     setup = Setup.model_validate_json(world.scrub(setup.model_dump_json().encode()))
     record_scenario(world, setup.scenario(world.entries[0].data), setup.workflow, setup.app, remote=True)
     return setup, world.entries

@@ -63,6 +63,10 @@ class FaultBoard:
         self._armed: list[_Armed] = []
 
     @property
+    def any_armed(self) -> bool:
+        return bool(self._armed)
+
+    @property
     def any_unfired(self) -> bool:
         return any(not armed.fired for armed in self._armed)
 

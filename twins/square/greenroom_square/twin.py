@@ -76,6 +76,7 @@ class SquareTwin(ApiTwin):
     hosts = ("connect.squareup.com", "connect.squareupsandbox.com")
     webhook_types = events.TYPES
     secret_pattern = f"{_ACCESS_OR_REFRESH_TOKEN}|{_OLDER_TOKEN_OR_APPLICATION_SECRET}"
+    secret_marks = ("EAAA", "EQAA", "sq0")
 
     @cached_property
     def routes(self) -> RouteTable[Handler]:

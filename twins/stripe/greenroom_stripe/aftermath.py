@@ -8,8 +8,8 @@ from greenroom_stripe.webhooks import update
 
 
 def follow(tx: Transaction) -> None:
-    for change in tx.changes():
-        if change.kind is CHARGES and change.became("captured", True):
+    for change in tx.changes(CHARGES):
+        if change.became("captured", True):
             charge = change.record
             if charge["balance_transaction"] is None:
                 update(tx, CHARGES, charge, balance_transaction=ledger.post_charge(tx, charge))

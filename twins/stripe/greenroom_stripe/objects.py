@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 from greenroom_core.records import Kind, Record, View
 from greenroom_core.transaction import Transaction
@@ -50,6 +51,11 @@ def head(tx: Transaction, object: str, prefix: str, id: str | None = None) -> Re
 
 
 def nulls(names: str) -> Record:
+    return _nulls(names).copy()
+
+
+@cache
+def _nulls(names: str) -> Record:
     return dict.fromkeys(names.split())
 
 
@@ -109,7 +115,8 @@ def present(tx: Transaction, record: Record) -> Record:
     if record["object"] == "balance_transaction" and record["available_on"] <= tx.now:
         return record | {"status": "available"}
     if record["object"] == "customer":  # Stripe leaves these two out where they are not set.
-        return {name: value for name, value in record.items() if value or name not in _NAMES}
+        unset = [name for name in _NAMES if not record.get(name, True)]
+        return {name: value for name, value in record.items() if name not in unset} if unset else record
     if record["object"] != "subscription":
         return record
     items = []

@@ -30,6 +30,7 @@ class StripeTwin(ApiTwin):
     hosts = ("api.stripe.com", "files.stripe.com", "connect.stripe.com", "meter-events.stripe.com")
     webhook_types = webhooks.EVENT_TYPES
     secret_pattern = auth.LIVE_KEY
+    secret_marks = ("k_live_",)
 
     def effects(self, changes: Sequence[Change], view: View) -> Iterable[Effect]:
         return effects.effects(changes)

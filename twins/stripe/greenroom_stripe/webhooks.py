@@ -68,9 +68,9 @@ def update(tx: Transaction, kind: Kind, record: Record, /, **fields: Any) -> Rec
 def publish(tx: Transaction, request_id: str | None) -> None:
     """Stamp the transaction's events with the request that made them, and queue them for the app."""
     request = {"id": request_id, "idempotency_key": tx.idempotency_key}
-    for change in tx.changes():
-        if change.kind is EVENTS:
-            event = tx.replace(EVENTS, change.record, request=request)
+    for change in tx.changes(EVENTS):
+        event = tx.put(EVENTS, change.record | {"request": request})
+        if tx.subscribed:
             subject = event["data"]["object"]
             tx.send_webhook(event["type"], event, about=[KINDS[subject["object"]].ref(subject["id"])])
 

@@ -1,6 +1,6 @@
 """Test clocks. A clock's customers live in its time, and the world's time passes them by."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Annotated
 
@@ -89,9 +89,9 @@ def delete(tx: Transaction, params: Params, id: str) -> Record:
     return deleted(CLOCKS, id)
 
 
-def time_of(tx: Transaction, names: Sequence[object]) -> AbstractContextManager[None]:
+def time_of(tx: Transaction, names: Iterable[object]) -> AbstractContextManager[None]:
     """Keep the time of the test clock, if there is one, that the records with these ids are on."""
-    if next(tx.scan(CLOCKS), None):
+    if tx.has_any(CLOCKS):
         for name in names:
             if isinstance(name, str) and (clock := _clock_of(tx, name)):
                 return as_of(tx, clock["frozen_time"], clock["id"])

@@ -5,7 +5,7 @@ An added field shows at every API version from the day of its release: a recordi
 """
 
 from datetime import UTC, datetime
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from greenroom_core.records import Record
@@ -91,19 +91,20 @@ Paths = dict[str, list[list[str]]]
 
 def as_released(body: Record, version: str, now: float) -> Record:
     """An answer or a record without the fields that Stripe did not have yet, however deep."""
-    day = max(version[:10], datetime.fromtimestamp(now, UTC).date().isoformat())
-    later = _later(tuple(release for release in ADDED if release > day))
+    day, later = _not_yet(version[:10], now // 86400)
     released: Record = _trimmed(body, later, day) if later else body
     return released
 
 
-@cache
-def _later(releases: tuple[str, ...]) -> Paths:
+@lru_cache(256)
+def _not_yet(released: str, days: float) -> tuple[str, Paths]:
+    """The later of two days, and the fields that came after it."""
+    day = max(released, datetime.fromtimestamp(days * 86400, UTC).date().isoformat())
     paths: Paths = {}
-    for release in releases:
+    for release in (release for release in ADDED if release > day):
         for object, fields in ADDED[release].items():
             paths.setdefault(object, []).extend(field.split(".") for field in fields.split())
-    return paths
+    return day, paths
 
 
 def _trimmed(value: Any, later: Paths, day: str) -> Any:

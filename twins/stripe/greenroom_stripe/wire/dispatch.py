@@ -1,6 +1,7 @@
 """From an authenticated request to its answer."""
 
 from dataclasses import replace
+from itertools import chain
 
 from pydantic import Field
 
@@ -72,7 +73,8 @@ def handle(request: Request, tx: Transaction) -> Response:
         publish(tx, request_id)
         if key and sent:
             idempotency.store(tx, key, sent, request_id, response)
-    return replace(response, headers=headers | dict(response.headers))
+    headers.update(response.headers)
+    return Response(response.status, response.body, headers, response.refused, response.replayed)
 
 
 def refusal(error: StripeError) -> Response:
@@ -110,9 +112,10 @@ def _execute(
 ) -> Response:
     form = upgraded(form, str(route), version)
     expand = validate(_Expand, {"expand": form["expand"]}, route) if "expand" in form else None
-    params = validate(endpoint.model, {name: value for name, value in form.items() if name != "expand"}, route)
+    form.pop("expand", None)
+    params = validate(endpoint.model, form, route)
     try:
-        with clocks.time_of(tx, [*ids, *map(form.get, ("customer", "subscription", "invoice", "test_clock"))]):
+        with clocks.time_of(tx, chain(ids, map(form.get, ("customer", "subscription", "invoice", "test_clock")))):
             result = endpoint.handler(tx, params, *ids)
         return Response(200, render(tx, result, expand.expand if expand else (), version))
     except Unsupported as gap:

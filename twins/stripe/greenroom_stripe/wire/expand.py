@@ -103,7 +103,7 @@ def _expand(tx: Transaction, value: Any, types: Sequence[str], tree: Tree, versi
         value = present(tx, value)
     if types and types[0].startswith("list:"):
         tree = {"data": {}} | tree
-    expanded = dict(shaped(tx, value, version))
+    expanded = dict(shaped(tx, value, version)) if tree else shaped(tx, value, version)
     for field, below in tree.items():
         if includer := _INCLUDERS.get((value.get("object", ""), field)):
             expanded[field] = includer(tx, value)

@@ -2,7 +2,7 @@
 
 import re
 from typing import Any
-from urllib.parse import parse_qsl
+from urllib.parse import unquote
 
 from greenroom_core.wire import Request
 from greenroom_stripe.errors import BadRequest
@@ -20,7 +20,14 @@ def plain(text: str) -> str:
 
 
 def decode(request: Request) -> Form:
-    """The parameters of the query and of the body."""
+    """The parameters of the query and of the body. It is the same form each time, so leave it unchanged."""
+    if request.decoded is None:
+        request.decoded = _decode(request) if request.query or request.body else {}
+    form: Form = request.decoded
+    return form
+
+
+def _decode(request: Request) -> Form:
     media = request.headers.get("content-type", "").lower()
     if request.body and ("json" in media or "multipart" in media):
         raise BadRequest("Invalid request (check that your POST content type is application/x-www-form-urlencoded).")
@@ -28,8 +35,10 @@ def decode(request: Request) -> Form:
     if text.count("&") > MAX_FIELDS:
         raise BadRequest(f"Invalid request: it has more than the limit of {MAX_FIELDS:,} parameters.")
     form: Form = {}
-    for name, value in parse_qsl(text, keep_blank_values=True):
-        _place(form, name, value)
+    for pair in text.replace("+", " ").split("&"):
+        if pair:
+            name, _, value = pair.partition("=")
+            _place(form, unquote(name) if "%" in name else name, unquote(value) if "%" in value else value)
     return form
 
 
@@ -45,12 +54,15 @@ def readable(value: Any, name: str = "") -> Any:
     """A decoded form with its lists as lists, for the trace."""
     if not isinstance(value, dict) or name == "metadata":
         return value
-    if value and is_list(value):
+    if value and next(iter(value)).isdigit() and is_list(value):
         return [readable(item) for item in as_list(value)]
-    return {key: readable(item, key) for key, item in value.items()}
+    return {key: item if isinstance(item, str) else readable(item, key) for key, item in value.items()}
 
 
 def _place(form: Form, name: str, value: str) -> None:
+    if name.isidentifier() and name not in form:
+        form[name] = value
+        return
     match = _NAME.fullmatch(name)
     if match is None:
         raise BadRequest(f"Invalid parameter name: {name}. Square brackets must pair up, and a key cannot hold one.")

@@ -1,6 +1,7 @@
 """Reading the parameters of earlier API versions as today's."""
 
 import re
+from functools import cache
 
 from greenroom_core.errors import Unsupported
 from greenroom_stripe.errors import BadRequest, only_one
@@ -14,7 +15,7 @@ _SUBSCRIBING = ("POST /v1/subscriptions", "POST /v1/subscriptions/{}")
 
 
 def upgraded(form: Form, route: str, version: str) -> Form:
-    route, form = re.sub(r"\{\w+\}", "{}", route), dict(form)
+    route, form = _nameless(route), dict(form)
     if before(version, "basil"):
         _from_acacia(form, route)
     elif route == _UPCOMING:
@@ -33,6 +34,11 @@ def upgraded(form: Form, route: str, version: str) -> Form:
     elif route in _PREVIEWS and isinstance(form.get("subscription_details"), dict):
         form["subscription_details"] = _anchored(form["subscription_details"])
     return form
+
+
+@cache
+def _nameless(route: str) -> str:
+    return re.sub(r"\{\w+\}", "{}", route)
 
 
 def _anchored(form: Form) -> Form:

@@ -1,6 +1,7 @@
 """Which API versions the twin answers."""
 
 import re
+from functools import lru_cache
 
 from greenroom_core.errors import Unsupported
 from greenroom_core.records import View
@@ -12,6 +13,7 @@ ACACIA = "2025-02-24.acacia"
 FAMILIES = ("acacia", "basil", "clover", "dahlia", "endive")
 
 
+@lru_cache(256)
 def read_version(header: str) -> str:
     match = re.fullmatch(r"(\d{4}-\d\d-\d\d)(?:\.([a-z]+))?(;.*)?", header, re.ASCII)
     if match is None:
@@ -27,5 +29,6 @@ def default_version(view: View) -> str:
     return str(settings["api_version"]) if settings else API_VERSION
 
 
+@lru_cache(256)
 def before(version: str, family: str) -> bool:
     return FAMILIES.index(version.rpartition(".")[2]) < FAMILIES.index(family)

@@ -1,0 +1,1 @@
+"""Greenroom beside a bare aiohttp handler and the stateful Stripe peers. See docs/performance.md."""
