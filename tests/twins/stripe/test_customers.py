@@ -17,6 +17,19 @@ def test_create_update_and_list(api):
     assert (api.news(), api.event_types()) == ([], ["customer.created", "customer.updated"])
 
 
+def test_the_expansions_that_dj_stripe_asks_for(api):
+    asked = {"expand": ["default_source", "sources"]}
+    ana = api.customers.retrieve("cus_ana", asked)
+    assert (ana.default_source, ana.sources.data) == (None, [])
+    bo = api.customers.create({"source": "tok_visa"} | asked)
+    assert (bo.default_source.object, bo.default_source.last4, bo.default_source.customer) == ("card", "4242", bo.id)
+    assert ids(bo.sources) == [bo.default_source.id] == [api.customers.retrieve(bo.id).default_source]
+    price = api.prices.retrieve("price_pro", {"expand": ["currency_options", "product", "tiers"]})
+    assert list(price.currency_options.to_dict()) == ["usd"]
+    assert price.currency_options["usd"].unit_amount == price.unit_amount
+    assert "applies_to" not in api.coupons.create({"percent_off": 10, "expand": ["applies_to"]})
+
+
 def test_delete_cancels_subscriptions_and_leaves_a_stub(api):
     assert ids(api.customers.retrieve("cus_ana", {"expand": ["subscriptions"]}).subscriptions) == ["sub_ana"]
     stub = {"id": "cus_ana", "object": "customer", "deleted": True}

@@ -34,3 +34,10 @@ def test_tax_ids_are_printed_on_invoices(api):
     assert api.latest_invoice(api.subscriptions.create(PLAN).id).customer_tax_ids[0].value == "DE123456789"
     assert tax_ids.delete("cus_ana", made.id).deleted
     assert refused(tax_ids.retrieve, "cus_ana", made.id).status == 404
+
+
+def test_a_product_has_no_features(api):
+    features = api.products.features
+    assert features.list("prod_pro").data == []
+    assert refused(features.list, "prod_none").code == "resource_missing"
+    assert refused(features.list, "prod_pro", {"starting_after": "prodft_1"}).param == "starting_after"

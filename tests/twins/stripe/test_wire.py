@@ -135,6 +135,13 @@ def test_what_the_twin_lacks_is_a_501_that_names_it(api, method, path, body, hea
     assert api.world.entries("change") == []
 
 
+def test_a_call_may_name_its_own_account(api):
+    own = api.raw("GET", "/v1/account").json["id"]
+    made = api.raw("POST", "/v1/customers", "name=Ana", Stripe_Account=own)
+    assert (made.status, made.headers["Stripe-Account"]) == (200, own)
+    assert api.raw("GET", f"/v1/customers/{made.json['id']}").json == made.json
+
+
 def test_versions(api):
     body, basil = "amount=100&currency=usd&payment_method_types[]=card", "2025-03-31.basil"
     answer = api.raw("POST", "/v1/payment_intents", body, Stripe_Version=basil)

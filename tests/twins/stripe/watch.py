@@ -24,7 +24,7 @@ OWNERS = {
     "card_flows": r"setup_|disputes|balance|tokens|\S+/capture",
     "checkout": r"checkout|billing_portal",
     "clocks": r"test_helpers",
-    "settings": r"webhook_endpoints|account|plans|customers/\S+/tax_ids",
+    "settings": r"webhook_endpoints|account|plans|products/\S+/features|customers/\S+/tax_ids",
     "reads_and_updates": r"",
 }
 """The file that must call a route through the SDK with success, by the first pattern that its path starts with."""

@@ -9,7 +9,7 @@ from greenroom_core.ids import UPPER
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe.errors import StripeError
-from greenroom_stripe.kinds import CLOCKS, CUSTOMERS, INVOICES, SUBSCRIPTIONS
+from greenroom_stripe.kinds import CLOCKS, CUSTOMERS, INVOICES, PAYMENT_METHODS, SUBSCRIPTIONS
 from greenroom_stripe.objects import at_path, deleted, embedded, head, nulls, require
 from greenroom_stripe.resources import balances, cancellations, payment_methods, standing, tokens
 from greenroom_stripe.webhooks import emit, update
@@ -130,6 +130,20 @@ def delete(tx: Transaction, params: Params, id: str) -> Record:
 @includes("customer", "subscriptions")
 def _subscriptions(tx: Transaction, customer: Record) -> Record:
     return embedded(_running(tx, customer["id"])[::-1], f"/v1/customers/{customer['id']}/subscriptions")
+
+
+@includes("customer", "sources")
+def _sources(tx: Transaction, customer: Record) -> Record:
+    """The cards that came in as a `source`. A payment method is none."""
+    methods = tx.find(PAYMENT_METHODS, "customer", customer["id"])[::-1]
+    cards = [tokens.as_source(method) for method in methods if method["id"].startswith("card_")]
+    return embedded(cards, f"/v1/customers/{customer['id']}/sources")
+
+
+@includes("customer", "default_source")
+def _default_source(tx: Transaction, customer: Record) -> Record | None:
+    id = customer["default_source"]
+    return tokens.as_source(require(tx, PAYMENT_METHODS, id)) if id else None
 
 
 @includes("customer", "tax")

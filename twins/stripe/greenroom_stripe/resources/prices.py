@@ -14,6 +14,7 @@ from greenroom_stripe.objects import at_path, head, nulls, require
 from greenroom_stripe.resources import products
 from greenroom_stripe.webhooks import emit, update
 from greenroom_stripe.wire import routes
+from greenroom_stripe.wire.expand import includes
 from greenroom_stripe.wire.paging import Dated, Page, page
 from greenroom_stripe.wire.params import Bool, Clearable, Currency, Many, Params, Positive, Text, WithMetadata, only
 
@@ -66,6 +67,13 @@ routes.retrieve("/v1/prices/{id}", PRICES, "price")
 routes.search(
     "/v1/prices/search", PRICES, dict.fromkeys(("active", "currency", "lookup_key", "product", "type"), "token")
 )
+
+
+@includes("price", "currency_options")
+def _currency_options(tx: Transaction, price: Record) -> Record:
+    """A price has an option for its own currency, and the twin takes no other."""
+    fields = ("custom_unit_amount", "tax_behavior", "unit_amount", "unit_amount_decimal")
+    return {price["currency"]: {field: price[field] for field in fields}}
 
 
 @routes.get("/v1/prices", ListPrices)

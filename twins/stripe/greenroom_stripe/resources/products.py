@@ -6,12 +6,12 @@ from pydantic import Field
 
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
-from greenroom_stripe.errors import StripeError
+from greenroom_stripe.errors import BadRequest, StripeError
 from greenroom_stripe.kinds import PRICES, PRODUCTS, UNLISTED
-from greenroom_stripe.objects import at_path, deleted, head, now, nulls, require
+from greenroom_stripe.objects import at_path, deleted, head, now, nulls, require, uncounted
 from greenroom_stripe.webhooks import emit, update
 from greenroom_stripe.wire import routes
-from greenroom_stripe.wire.paging import Dated, Page, page
+from greenroom_stripe.wire.paging import Dated, Page, Paged, page
 from greenroom_stripe.wire.params import Bool, Clearable, Id, Many, Params, Text, WithMetadata
 
 _PLAIN = "name active description shippable statement_descriptor unit_label url"
@@ -49,6 +49,16 @@ routes.search(
     PRODUCTS,
     {"active": "token", "description": "string", "name": "string", "shippable": "token", "url": "string"},
 )
+
+
+@routes.get("/v1/products/{id}/features", Paged)
+def list_features(tx: Transaction, params: Paged, id: str) -> Page:
+    """Always empty, since the twin has no way to attach one."""
+    at_path(tx, PRODUCTS, id)
+    name, cursor = params.cursor()
+    if cursor is not None:
+        raise BadRequest(f"No such product feature: '{cursor}'", name, code="resource_missing")
+    return Page("product_feature", uncounted([], f"/v1/products/{id}/features"))
 
 
 @routes.get("/v1/products", ListProducts)

@@ -12,6 +12,7 @@ from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Call, Request, Response
 from greenroom_stripe import aftermath
 from greenroom_stripe.errors import BadRequest, StripeError
+from greenroom_stripe.kinds import ACCOUNTS
 from greenroom_stripe.objects import dead_link
 from greenroom_stripe.resources import clocks
 from greenroom_stripe.webhooks import publish
@@ -62,7 +63,7 @@ def handle(request: Request, tx: Transaction) -> Response:
     if refused:
         log = {"request_log_url": dead_link("dashboard", f"test/logs/{request_id}")}
         response = replace(response, body={"error": as_released(refused.error, version, tx.now) | log})
-    headers = {"Request-Id": request_id, "Stripe-Version": version}
+    headers = {"Request-Id": request_id, "Stripe-Version": version} | _own_account(request, tx)
     if request.method == "POST":
         headers |= {"Idempotency-Key": key or derive(request_id, 32, HEX), "Original-Request": request_id}
         headers |= {"Stripe-Should-Retry": "false"} if executed else {}
@@ -101,10 +102,17 @@ def _match(request: Request, tx: Transaction) -> tuple[Route[Endpoint], Endpoint
     route, ids = found
     if route.handler is None:
         raise Unsupported(str(route))
-    for header in ("Stripe-Account", "Stripe-Context"):
-        if request.headers.get(header.lower()):
-            raise Unsupported(f"the header {header}")
+    if request.headers.get("stripe-account") and not _own_account(request, tx):
+        raise Unsupported("the header Stripe-Account for a connected account")
+    if request.headers.get("stripe-context"):
+        raise Unsupported("the header Stripe-Context")
     return route, route.handler, ids
+
+
+def _own_account(request: Request, tx: Transaction) -> dict[str, str]:
+    """The header to echo, where it names the key's own account, as dj-stripe's does on each read."""
+    named = request.headers.get("stripe-account")
+    return {"Stripe-Account": named} if named and tx.get(ACCOUNTS, named) is not None else {}
 
 
 def _execute(

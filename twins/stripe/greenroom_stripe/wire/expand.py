@@ -25,11 +25,11 @@ MAX_DEPTH = 4
 
 _INCLUDERS: dict[tuple[str, str], Includer] = {}
 # Stripe leaves these out of every record of the sorts that the twin makes.
-_ALWAYS_ABSENT = ("transfer", "tiers", "failure_balance_transaction")
+_ALWAYS_ABSENT = ("transfer", "tiers", "failure_balance_transaction", "applies_to")
 
 
 def includes(object: str, field: str) -> Callable[[Includer], Includer]:
-    """Declare a field that is absent until it is expanded."""
+    """Declare a field that is absent until it is expanded, or that is not expanded to the record of its id."""
     return lambda includer: _INCLUDERS.setdefault((object, field), includer)
 
 
