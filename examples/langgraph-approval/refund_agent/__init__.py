@@ -1,0 +1,1 @@
+"""A LangGraph agent that refunds a charge once a person approves."""
