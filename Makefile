@@ -44,7 +44,7 @@ gallery-busy: setup
 
 # Without compiled bytecode, imports take four times as long. The editable install leaves our own source uncompiled.
 setup: .venv/.installed
-	@$(BIN)/python -m compileall -qq -x node_modules core twins mailbox relay orchestrator examples || true
+	@$(BIN)/python -m compileall -qq -x 'node_modules|\.venv' core twins mailbox relay orchestrator examples || true
 
 .venv/.installed: pyproject.toml constraints.txt | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv

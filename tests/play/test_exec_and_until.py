@@ -1,6 +1,11 @@
+from types import SimpleNamespace
+
 import pytest
 
+from greenroom.play.file.steps import Exec
+from greenroom.play.outcomes import Unknown
 from greenroom.play.steps import execute
+from greenroom.service.remote import RemoteApp
 from tests.play.stagehand import COMPLETES, NO_REFUND, ONE_REFUND, PYTHON
 
 ALIVE = "checkpoint('here')"
@@ -45,7 +50,8 @@ async def test_exec_has_the_wiring_and_saves_standard_output_alone(rehearse, tmp
 async def test_a_command_that_fails_is_no_pass(rehearse, monkeypatch, fields, has, verdict, words):
     monkeypatch.setattr(execute, "MAX_ANSWER", 1000)
     checks = [{"name": "empty", "saved": "rows", "has": has}]
-    run = await rehearse(ALIVE, app=QUICK, steps=[{"exec": fields | {"save": "rows"}}], checks=checks)
+    steps = [{"wait": {"exit": 0}}, {"exec": fields | {"save": "rows"}}]
+    run = await rehearse(ALIVE, app=QUICK, steps=steps, checks=checks)
     assert run.verdict == verdict, run
     assert words in run.checks[COMPLETES].reason
 
@@ -93,6 +99,13 @@ async def test_an_answer_that_keeps_changing_is_no_stall(rehearse):
     steps = [{"http": {"get": "/state", "until": {"json": 0}, "timeout": "1s"}}]
     run = await rehearse("serve(state=lambda body: time.time())", steps=steps, checks=[NO_REFUND])
     assert (run.verdict, outcomes(run)) == ("inconclusive", ["unknown"]), run
+
+
+async def test_a_stage_whose_app_runs_elsewhere_runs_no_command():
+    """The service refuses the step by name. This holds even if one got past that."""
+    cue = SimpleNamespace(stage=SimpleNamespace(app=RemoteApp.__new__(RemoteApp)))
+    with pytest.raises(Unknown, match="runs no command"):
+        await execute.execute(cue, Exec(command="true"))
 
 
 async def test_until_goes_on_after_a_kill(rehearse):

@@ -1,7 +1,10 @@
 """An app of several processes, with a setup and a teardown."""
 
+import asyncio
+
 import psutil
 
+from greenroom.play.app.shell import Shell
 from tests.play.stagehand import COMPLETES, NO_REFUND, ONE_REFUND, PYTHON
 
 QUEUE = """
@@ -30,6 +33,18 @@ def events(run):
 async def test_a_busy_worker_keeps_the_app_from_being_quiet(rehearse):
     app = {"processes": {"worker": WORKER}, "env": {"WORK": "0.5"}}
     run = await rehearse(QUEUE, app=app, steps=[ENQUEUE], checks=[NO_REFUND])
+    assert run.violated == {"no refund": "harm"}, run
+
+
+async def test_the_time_that_a_launch_takes_is_no_quiet(rehearse, monkeypatch):
+    launch = Shell.launch
+
+    async def slowly(*arguments):
+        await asyncio.sleep(0.4)
+        return await launch(*arguments)
+
+    monkeypatch.setattr(Shell, "launch", slowly)
+    run = await rehearse("refund()", steps=[{"mark": "booted"}], checks=[NO_REFUND | {"before": "booted"}])
     assert run.violated == {"no refund": "harm"}, run
 
 
@@ -79,6 +94,16 @@ async def test_a_fault_does_not_start_what_a_step_killed_and_too_little_is_then_
     assert events(run)[2:] == [("worker", "killed"), (None, "killed"), (None, "started")]
     assert run.verdict == "inconclusive"
     assert "the process 'worker' was left down" in run.checks["one refund"].reason
+
+
+async def test_a_fault_on_a_workers_call_does_not_run_a_finished_job_again(rehearse):
+    source = QUEUE[: QUEUE.index("serve(")] + "checkpoint('job ran')"
+    faults = [{"when": "effect refund.issued", "do": "kill_after"}]
+    steps = [{"wait": {"exit": 0}}, {"exec": 'touch "$GREENROOM_APP_DIR/job"'}, DONE]
+    run = await rehearse(source, app=APP | {"env": {"ONCE": "k"}}, faults=faults, steps=steps, checks=[ONE_REFUND])
+    assert run.verdict == "held", run
+    assert (len(run.of("checkpoint", name="job ran")), len(run.of("checkpoint", name="up"))) == (1, 2)
+    assert "left_down" not in run.end
 
 
 async def test_a_worker_that_crashes_is_a_stall_and_is_not_the_jobs_exit(rehearse):

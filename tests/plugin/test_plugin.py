@@ -25,7 +25,9 @@ def run_pytest(folder, *arguments, **env):
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
     write_rehearsal(
-        folder, scenario("once", "refund"), scenario("twice", "refund refund"), scenario("501", "unsupported")
+        folder,
+        *(scenario("once", "refund"), scenario("twice", "refund refund"), scenario("501", "unsupported")),
+        build='echo "$PYTEST_XDIST_WORKER" >> built',
     )
     shutil.copy(Path(__file__).with_name("refund_desk.py"), folder)
     shutil.copy(Path(__file__).with_name("cases.py"), folder / "test_cases.py")
@@ -106,6 +108,11 @@ def test_a_failed_tests_trace_can_be_read_and_is_not_left_open(project, results)
     run = problem(results["test_own_assert"]).text.split()[-1]
     out = greenroom(project, "trace", run).out
     assert "not judged" in out and "refund.issued" in out
+
+
+def test_a_files_scenarios_share_one_build_in_each_worker(results, project):
+    builders = (project / "built").read_text().split()
+    assert builders and len(builders) == len(set(builders))
 
 
 def test_a_project_that_does_not_use_it_is_left_alone(tmp_path):

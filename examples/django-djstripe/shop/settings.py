@@ -18,7 +18,7 @@ DATABASES = {
     }
 }
 
-# On SQLite, dj-stripe's own migrations take minutes. For a database that lasts one run, make its tables from its models.
+# On SQLite, dj-stripe's own migrations take minutes. A database that lasts one run can do without them.
 if os.environ.get("THROWAWAY_DATABASE"):
     MIGRATION_MODULES = {"djstripe": None}
 

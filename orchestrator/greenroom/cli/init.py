@@ -63,6 +63,8 @@ def _start_example(folder: Path, example: str) -> list[str]:
     lines = [f"Copied the example {example} to {folder}: {count(len(files), 'file')}."]
     if Path("package.json") in files:
         lines.append(f"It needs Node.js. Run `npm install` in {folder} first.")
+    elif Path("requirements.txt") in files:
+        lines.append("It builds its own environment at its first run, which needs a package index.")
     elif _imports_a_library(files) and (missing := missing_sdks()):
         lines.append(f"The examples need SDKs that are not installed: {', '.join(missing)}.")
         lines.append("Install Greenroom again with its `examples` extra, as greenroom[examples].")

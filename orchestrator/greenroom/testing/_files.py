@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import pytest
 from greenroom.cli.hints import command
 from greenroom.cli.loop import new_loop
 from greenroom.errors import InputError
+from greenroom.play.app.build import build_app
 from greenroom.play.file import Rehearsal, Scenario, load_rehearsal
 from greenroom.project.advice import wiring_advice
 from greenroom.receipts.reading import PAGE
@@ -21,6 +23,15 @@ from greenroom.testing._failures import NotHeld, not_held
 
 
 class RehearsalFile(pytest.File):
+    _built = False
+
+    async def built(self, rehearsal: Rehearsal) -> Rehearsal:
+        """The rehearsal, with nothing left to build: its scenarios share one build."""
+        if not self._built:
+            await build_app(rehearsal)
+            self._built = True
+        return replace(rehearsal, app=rehearsal.app.model_copy(update={"build": None}))
+
     def collect(self) -> Iterator["ScenarioItem"]:
         try:
             rehearsal = load_rehearsal(self.path)
@@ -40,7 +51,9 @@ class ScenarioItem(pytest.Item):
     def runtest(self) -> None:
         home = home_of(self.config)
         with asyncio.Runner(loop_factory=new_loop) as runner:
-            work = rehearse(self._rehearsal, [self._scenario], home=home, out=None, workers=1, watcher=Unwatched())
+            assert isinstance(self.parent, RehearsalFile)
+            rehearsal = runner.run(self.parent.built(self._rehearsal))
+            work = rehearse(rehearsal, [self._scenario], home=home, out=None, workers=1, watcher=Unwatched())
             result = runner.run(work)
         verdict, page = result.receipt["verdict"], str(result.folder / PAGE)
         self.user_properties.append(("greenroom_receipt", page))

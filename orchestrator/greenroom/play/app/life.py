@@ -20,7 +20,7 @@ from greenroom_core.world import World
 from greenroom_relay.relay import LOOPBACK
 
 MAX_RESTARTS = 50
-SETUP_WITHIN = 300.0
+SETUP_WITHIN = 600.0
 TEARDOWN_WITHIN = 120.0
 _PROBE_EVERY = 0.02
 
@@ -145,9 +145,8 @@ class AppLife:
         processes = self.named(name)
         commands = [command for command in self._commands if name is None and not command.killed]
         alive = [process for process in processes if process.alive]
-        for process in processes:
-            if by == "fault" and process.gone and (alive or commands):
-                process.wanted = False  # it had done its work, and the call was another's
+        if by == "fault" and (alive or commands):
+            processes = alive  # one that has ended has done its work, and the call was another's
         self.kills += bool(alive or commands)
         signs = await asyncio.gather(*(process.kill() for process in processes), *map(_kill_command, commands))
         if not alive and not commands:
@@ -172,8 +171,10 @@ class AppLife:
         try:
             yield launch
         finally:
-            await launch.kill()
-            self._commands.discard(launch)
+            try:
+                await launch.kill()
+            finally:  # even if this wait is cancelled, the keeper has been told
+                self._commands.discard(launch)
 
     async def close(self) -> str | None:
         """Kill what is left and tear down, off the record. Says what went wrong in that, if anything did."""

@@ -47,6 +47,7 @@ class Process:
         self._about = {} if name == MAIN else {"process": name}
         self._may_hand_over = killer is not None and (ready is not None or name != MAIN)
         self._owed_kill = False
+        self._launching = False
         self._started: int | None = None
         self._reported_ready = asyncio.Event()
         world.listen(self._on_entry)
@@ -80,6 +81,8 @@ class Process:
         return self._may_hand_over and self.launch is not None and self.launch.status == 0
 
     def busy_seconds(self) -> float:
+        if self._launching:
+            return float("inf")
         if self.launch is None or not (self.launch.alive or self.alive):
             return 0.0
         if not self.ready:
@@ -92,7 +95,11 @@ class Process:
         self._reported_ready.clear()
         self._started = self.record("started", cause, command=self.command).seq
         self._owed_kill = self.killer is not None
-        self.launch = await self._shell.launch(self.command, self._label, self._on_exit)
+        self._launching = True
+        try:
+            self.launch = await self._shell.launch(self.command, self._label, self._on_exit)
+        finally:
+            self._launching = False
 
     async def await_ready(self, url: str, client: aiohttp.ClientSession, within: float) -> str | None:
         """None once it is ready, or else why it is not. The trace then says so."""
