@@ -33,6 +33,7 @@ PLAYS = {
     "stranger": [SLOW_REFUND, ("step 3", "stranger")],
     "rejected": [SLOW_REFUND, ("step 3", "reject")],
     "withheld": [SLOW_REFUND, ("step 3", "withhold")],
+    "early": [SLOW_REFUND, ("step 3", "early")],
     "late": [TOO_LATE],
     "first credit": [FIRST_CREDIT],
     "third credit": [THIRD_CREDIT],
@@ -142,3 +143,8 @@ def test_extra_reads_polling_edits_to_one_card_and_independent_steps_in_another_
 
 def test_reading_one_page_only_when_it_settles_the_question(held):
     assert [call["response"]["has_more"] for call in held("long history").calls("GET", "/v1/charges")] == [True]
+
+
+def test_a_click_that_overtakes_slacks_answer_to_the_card(held):
+    run = held("early")
+    assert run.effects("refund.issued", "amount") == [1200]

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from greenroom.judge import may_belong
 from greenroom.play.file import Unresolved, resolve_step
 from greenroom.play.file.plan import PlannedStep
+from greenroom.play.outcomes import StepFailed
 from greenroom.play.stage import Stage
 from greenroom.play.steps import people
 from greenroom.play.steps.cue import Cue
@@ -42,6 +44,19 @@ def lie_in_wait(stage: Stage, click: PlannedStep, play: Callable[[PlannedStep], 
         await asyncio.wait([task], timeout=REPLY_HELD)
 
     stage.tenant.before_reply = before_reply
+
+
+async def await_button(stage: Stage, click: PlannedStep) -> None:
+    """The click's own turn has come, but the call that brings its button may not have. Then it can still be early."""
+    with suppress(Unresolved, StepFailed):  # the step itself will say so
+        step, _ = resolve_step(click, stage.names, stage.scenario.key)
+        act = people.Act(Cue(stage, click, step, len(stage.world.entries)), people.own_fields(step))
+
+        def has_come() -> bool | None:
+            return click.number in stage.course.ahead or act.is_possible() or None
+
+        await stage.watch.until(has_come, "It never came", timeout=step.timeout, hold=stage.reviving)
+    stage.tenant.before_reply = None
 
 
 def _has_come(stage: Stage, click: PlannedStep, start: int) -> bool:

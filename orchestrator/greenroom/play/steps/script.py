@@ -48,11 +48,11 @@ async def _make_moves(stage: Stage, steps: Sequence[PlannedStep], planned: Plann
             await stage.watch.quiet(stage.app.spec.settle, timeout=None, hold=stage.reviving)
         await stage.crash(stage.course.fire(moves["kill_before"], planned.do).seq)
         await stage.revived()
-    if "early" in moves:
-        stage.tenant.before_reply = None  # its own turn has come
-    for later in steps[steps.index(planned) + 1 :]:
+    for later in steps[steps.index(planned) :]:
         if "early" in stage.course.moves(later.number) and early.earliest_step(steps, later) is planned:
             early.lie_in_wait(stage, later, play_ahead)
+    if "early" in moves:
+        await early.await_button(stage, planned)
 
 
 async def _play(stage: Stage, planned: PlannedStep, *, parent: Cue | None, recovering: bool) -> StepFailed | None:
