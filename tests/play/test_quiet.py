@@ -1,5 +1,8 @@
 """When the runner takes the app for quiet. The apps sleep and spin here because that is the behaviour under test."""
 
+import asyncio
+import time
+
 import pytest
 
 from greenroom.play import watch
@@ -38,6 +41,31 @@ async def test_polling_for_an_unchanged_answer_is_quiet(rehearse):
     run = await rehearse(source, steps=[GO], checks=[NO_REFUND])
     assert (run.verdict, run.end["ended"]) == ("held", "quiet"), run
     assert run.of("call", repeat=True)
+
+
+async def test_time_in_which_greenroom_is_too_busy_to_read_the_apps_call_is_not_quiet(rehearse, tmp_path):
+    reading = tmp_path / "reading"
+    source = f"""
+        def work():
+            open({str(reading)!r}, "w").close()
+            for _ in range(4):
+                stripe("GET", "/v1/subscriptions/sub_ana")
+            os.remove({str(reading)!r})
+            refund()
+        serve(go=lambda _: later(0, work))
+    """
+
+    async def crowd():
+        while True:
+            until = time.thread_time() + 0.02 * reading.exists()
+            while time.thread_time() < until:
+                pass
+            await asyncio.sleep(0 if reading.exists() else 0.005)
+
+    crowding = asyncio.create_task(crowd())
+    run = await rehearse(source, app={"settle": "100ms"}, steps=[GO], checks=[NO_REFUND])
+    crowding.cancel()
+    assert run.violated == {"no refund": "harm"}, run
 
 
 async def test_an_app_that_never_goes_quiet_is_inconclusive(rehearse, monkeypatch):

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from greenroom.play.app.presence import Presence
+from greenroom.play.leisure import Leisure
 from greenroom.play.outcomes import OutOfTime, Stalled, Unknown
 from greenroom_core.trace import Entry
 from greenroom_core.values import format_duration
@@ -18,6 +19,9 @@ T = TypeVar("T")
 TICK = 0.02
 DEFAULT_TIMEOUT = 60.0
 """Seconds that a step may take beyond the quiet that it asks for."""
+
+LEAST_REST = TICK / 4
+"""What a tick counts for where Greenroom had no time to spare, so that a crowded world still goes quiet."""
 
 _RUNNERS_OWN = ("begin", "done", "mark", "armed")
 
@@ -36,6 +40,7 @@ class Watch:
         self._tenant = tenant
         self._pump = pump
         self._app = app
+        self._leisure = Leisure()
         self._at_rest = False
         self._news = 0
         self._bell = asyncio.Event()
@@ -53,7 +58,7 @@ class Watch:
             # A late tick means that Greenroom was starved itself, and the app's next call may be waiting unread.
             elapsed = min(time.monotonic() - last, 2 * TICK)
             last = time.monotonic()
-            rested = elapsed - self._busy_seconds()
+            rested = min(elapsed - self._busy_seconds(), max(self._leisure.seconds(), LEAST_REST))
             self._at_rest = rested > 0
             self.idle += max(rested, 0.0)
             self.rested += max(rested, 0.0)
