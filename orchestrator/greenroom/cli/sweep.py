@@ -7,24 +7,26 @@ from functools import partial
 from pathlib import Path
 
 from greenroom.cli import streams
-from greenroom.cli.exits import BY_VERDICT, INCONCLUSIVE, Stopped
+from greenroom.cli.exits import BY_VERDICT, INCONCLUSIVE, OK, Stopped
 from greenroom.cli.hints import command
 from greenroom.cli.loop import run_until_stopped
 from greenroom.cli.run import check_junit
 from greenroom.errors import InputError
 from greenroom.judge.receipt import RunRecord
 from greenroom.play.file import load_rehearsal
-from greenroom.receipts.folder import encode_receipt
+from greenroom.receipts.folder import ReceiptFolder, encode_receipt
 from greenroom.rehearse import select
-from greenroom.report.style import plain, say
+from greenroom.report.style import plain, say, say_whole
 from greenroom.report.text import count
 from greenroom.settings import load_settings
-from greenroom.store import Home
+from greenroom.store import Home, open_store
 from greenroom.sweep.driver import Options
+from greenroom.sweep.merging import merge
+from greenroom.sweep.pinning import pin
 from greenroom.sweep.pools import cluster_pool, local_pool
 from greenroom.sweep.progress import Progress
 from greenroom.sweep.report import print_sweep, write_sweep_junit
-from greenroom.sweep.sweeping import Destination, Swept, sweep
+from greenroom.sweep.sweeping import Destination, Swept, keep, publish, sweep
 from greenroom.telemetry.logs import logging_to_stderr
 from greenroom_core.values import parse_duration
 
@@ -90,6 +92,35 @@ def run_sweep(
             streams.complain(f"A worker was lost after {count(progress.done, 'run')}: {error} {_GO_ON}")
             return INCONCLUSIVE
     return report(swept, output, rehearsal.path, progress.seconds)
+
+
+def merge_shards(receipts: list[Path], public_key: Path | None, output: Output) -> int:
+    home = Home(load_settings().home)
+    if output.junit is not None:
+        check_junit(output.junit, receipts[0], output.out)
+    receipt, sources = merge(receipts, public_key)
+    home.prepare()
+    out = output.out or home.receipts / receipt["id"]
+
+    async def write() -> None:
+        store = await open_store(home)
+        try:
+            with ReceiptFolder(out, signing_key=output.signing_key) as folder:
+                publish(folder, receipt, sources)
+            await keep(store, receipt, out)
+        finally:
+            await store.close()
+
+    run_until_stopped(write)
+    return report(Swept(receipt, out, {}), output, None, None)
+
+
+def pin_finding(schedule: Path, path: Path, name: str | None) -> int:
+    rehearsal, console = load_rehearsal(path), streams.console()
+    name, is_new = pin(rehearsal, schedule, name)
+    say(console, f"Added the scenario {name!r} to {rehearsal.path}." if is_new else f"It is already there, as {name!r}.")
+    say_whole(console, plain("Run it: ", "dim"), command("run", rehearsal.path, "-k", name))
+    return OK
 
 
 def report(swept: Swept, output: Output, rehearsal: Path | None, seconds: float | None) -> int:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from greenroom.cli.receipt_options import SigningKey
+from greenroom.cli.receipt_options import PublicKey, SigningKey
 
 Schedule = Annotated[Path | None, typer.Option(metavar="FILE", help="Replay a schedule that a sweep wrote.")]
 _Rehearsal = Annotated[
@@ -42,3 +42,28 @@ def sweep(
 
     options, output = read_options(depth, budget, shard, fail_fast), Output(json, junit, out, signing_key)
     return run_sweep(path, text=text, options=options, cluster=cluster, workers=workers, fresh=fresh, output=output)
+
+
+def merge(
+    receipts: Annotated[list[Path], typer.Argument(metavar="RECEIPT...", help="The receipt of each shard.")],
+    json: _Json = False,
+    junit: _Junit = None,
+    out: _Out = None,
+    public_key: PublicKey = None,
+    signing_key: SigningKey = None,
+) -> int:
+    """Merge the receipts of a sweep's shards into one."""
+    from greenroom.cli.sweep import Output, merge_shards
+
+    return merge_shards(receipts, public_key, Output(json, junit, out, signing_key))
+
+
+def pin(
+    schedule: Annotated[Path, typer.Argument(metavar="SCHEDULE", help="A finding's schedule file.")],
+    path: _Rehearsal = Path("greenroom.yaml"),
+    name: Annotated[str | None, typer.Option(metavar="TEXT", help="The new scenario's name.")] = None,
+) -> int:
+    """Add a sweep's finding to the rehearsal file, as a scenario."""
+    from greenroom.cli.sweep import pin_finding
+
+    return pin_finding(schedule, path, name)

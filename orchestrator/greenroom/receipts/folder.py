@@ -87,7 +87,7 @@ class ReceiptFolder:
     def publish(self, receipt: Receipt) -> None:
         """Add its origin, signature and page to the receipt, and put the folder in place of any earlier receipt."""
         receipt["twins"] = {service: twin | about_twin(service) for service, twin in receipt["twins"].items()}
-        receipt["git"] = self._checkout.state() if self._checkout else None
+        receipt["git"] = self._checkout.state() if self._checkout else receipt.get("git")
         receipt["signature"] = signed_by(self._key) if self._key else None
         receipt["limits"] = once_signed(receipt["limits"]) if self._key else receipt["limits"]
         page = (part.encode() for part in render_page(receipt, self._draft))
