@@ -118,7 +118,9 @@ def merge_shards(receipts: list[Path], public_key: Path | None, output: Output) 
 def pin_finding(schedule: Path, path: Path, name: str | None) -> int:
     rehearsal, console = load_rehearsal(path), streams.console()
     name, is_new = pin(rehearsal, schedule, name)
-    say(console, f"Added the scenario {name!r} to {rehearsal.path}." if is_new else f"It is already there, as {name!r}.")
+    say(
+        console, f"Added the scenario {name!r} to {rehearsal.path}." if is_new else f"It is already there, as {name!r}."
+    )
     say_whole(console, plain("Run it: ", "dim"), command("run", rehearsal.path, "-k", name))
     return OK
 

@@ -1,7 +1,9 @@
 """Reads checks and claims, and refuses those that are mistaken or could never fail."""
 
+import json
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from pydantic import ValidationError
@@ -43,6 +45,16 @@ _COMPARED_NAME = re.compile(r"""\.name\s*[!=]=\s*["']([^"']{1,80})["']""")
 def parse_check(raw: Raw, open_paths: Collection[Path] = ()) -> Check:
     """Raises `DefinitionError`. Nothing is said of the values at `open_paths`; such a check is not fit to judge."""
     return _Reader(open_paths, claim=False).read(raw)
+
+
+def parse_recorded(raw: Raw) -> Check:
+    """`parse_check` for a definition that is plain JSON. A sweep judges the same few thousands of times."""
+    return _parse_json(json.dumps(raw))
+
+
+@lru_cache(maxsize=256)
+def _parse_json(text: str) -> Check:
+    return parse_check(json.loads(text))
 
 
 def parse_claim(raw: Raw) -> Check:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from greenroom.judge.definitions import parse_check
+from greenroom.judge.definitions import parse_recorded
 from greenroom.judge.facts import Facts
 from greenroom.judge.forms import Check, Listed, Never, Only
 from greenroom.judge.patterns import Pattern
@@ -36,7 +36,7 @@ class Laid:
     @cached_property
     def escalation(self) -> tuple[Pattern, ...]:
         listed = self._facts.scenario.get("escalation")
-        return parse_check({"name": "escalation", "never": listed}).patterns() if listed else ()
+        return parse_recorded({"name": "escalation", "never": listed}).patterns() if listed else ()
 
     @cached_property
     def escalated(self) -> Entry | None:

@@ -8,7 +8,7 @@ from greenroom.judge.cautions import warnings
 from greenroom.judge.checks import claims, forgeries, table
 from greenroom.judge.checks.context import WORK_PER_CHECK, WORK_PER_RUN, Context, Finding, TooCostly, Window, Work
 from greenroom.judge.checks.windows import Bounds
-from greenroom.judge.definitions import DefinitionError, parse_check
+from greenroom.judge.definitions import DefinitionError, parse_recorded
 from greenroom.judge.facts import Facts
 from greenroom.judge.forms import AnyOf, Check, Expr, Saved, checkpoint_of
 from greenroom.judge.results import Attribution, Basis, CheckResult, Failure, Judgement, Verdict, worst
@@ -66,7 +66,7 @@ def awaits_progress(entries: Sequence[Entry], checks: Iterable[Mapping[str, Any]
     for check in checks:
         context.work.next_check()
         try:
-            parsed = check if isinstance(check, Check) else parse_check(check)
+            parsed = check if isinstance(check, Check) else parse_recorded(check)
             if _progress(parsed, context, Bounds.whole(context.facts)) == "awaited":
                 return True
         except Exception:
@@ -124,7 +124,7 @@ class _Judge:
             reason = f"This check needs a value that the run never got: {str(unresolved).rstrip('.')}."
             return _Outcome("inconclusive", "not judged", reason).result(name, raw, "a value for each ${...}")
         try:
-            check = parse_check(raw)
+            check = parse_recorded(raw)
         except DefinitionError as error:
             reason = f"This check is not valid as it was filled in. {error}"
             return _Outcome("inconclusive", "not judged", reason).result(name, raw, "a valid check")

@@ -39,5 +39,9 @@ def _can_come_early(facts: Facts, scenario: Scenario, step: PlannedStep, decisio
     came = next((seq for seq in versions if seq > begun), None)
     if came is None or (versions[0] < begun and first.do == "wait"):
         return False
+    others = {each.data["request"] for each in facts.of("decision")} - {decision.data["request"]}
+    rivals = (seq for ref in others for seq, _ in facts.versions.get(ref, ()))
+    if "message" not in step.fields and any(begun < seq < came for seq in rivals):
+        return False  # the click would take the first button to come, which is another request's
     bounds = {checkpoint_of(leaf) for _, leaf in _leaves(scenario) if isinstance(leaf, str)}
     return not any(came < each.seq < decision.seq and each.data["name"] in bounds for each in facts.of("checkpoint"))

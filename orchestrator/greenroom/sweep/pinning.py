@@ -1,4 +1,4 @@
-"""Adding a finding to its rehearsal file, as a scenario. Lines are inserted, so all the rest stays as it was written."""
+"""Adding a finding to its rehearsal file, as a scenario. Lines are inserted, so the rest stays as it was."""
 
 import codecs
 import json

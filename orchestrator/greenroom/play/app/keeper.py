@@ -10,13 +10,29 @@ With the order `standby` it runs the command only once Greenroom has died, and f
 import marshal
 import os
 import select
-import signal
 import sys
-from contextlib import suppress
-from typing import Any
+
+# A keeper starts with every start of the app. `typing`, `contextlib` and `signal` would more than double its cost.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+    from typing import Any
+else:
+    import _signal as signal
 
 PR_SET_PDEATHSIG = 1
 PR_SET_CHILD_SUBREAPER = 36
+
+
+class Ignoring:
+    def __init__(self, *errors: type[Exception]) -> None:
+        self._errors = errors
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: object, __: object) -> bool:
+        return isinstance(error, self._errors)
 
 
 def prctl(option: int, value: int) -> None:
@@ -27,11 +43,11 @@ def prctl(option: int, value: int) -> None:
 
 
 def report(line: str) -> None:
-    with suppress(OSError):
+    with Ignoring(OSError):
         os.write(1, f"{line}\n".encode())
 
 
-def launch(orders: dict[str, Any]) -> int:
+def launch(orders: "dict[str, Any]") -> int:
     if pid := os.fork():
         return pid
     try:
@@ -63,22 +79,35 @@ def reap(main: int) -> bool:
 
 
 def signal_group(main: int, number: int) -> None:
-    with suppress(OSError):
+    with Ignoring(OSError):
         os.killpg(main, number)
+
+
+def descendants(search_path: list[str]) -> list[int]:
+    if sys.platform != "linux":
+        sys.path[:] = search_path
+        import psutil
+
+        return [process.pid for process in psutil.Process().children(recursive=True)]
+    children: dict[int, list[int]] = {}
+    for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
+        with Ignoring(OSError, IndexError), open(f"/proc/{pid}/stat", "rb", buffering=0) as stat:  # noqa: PTH123
+            children.setdefault(int(stat.read(1024).rpartition(b")")[2].split(maxsplit=2)[1]), []).append(int(pid))
+    family = children.pop(os.getpid(), [])
+    for member in family:
+        family += children.pop(member, [])
+    return family
 
 
 def kill_all(main: int, search_path: list[str]) -> None:
     signal_group(main, signal.SIGSTOP)  # stops the work at once, and leaves the family tree to be read
     try:
-        sys.path[:] = search_path
-        import psutil
-
-        while descendants := psutil.Process().children(recursive=True):
-            for process in descendants:
-                with suppress(psutil.Error):
-                    process.kill()
+        while family := descendants(search_path):
+            for pid in family:
+                with Ignoring(OSError):
+                    os.kill(pid, signal.SIGKILL)
             signal_group(main, signal.SIGKILL)
-            with suppress(ChildProcessError):
+            with Ignoring(ChildProcessError):
                 os.wait()
             if not reap(0):
                 break

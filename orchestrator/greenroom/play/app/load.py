@@ -18,7 +18,9 @@ class LoadMeter:
 
     def __init__(self, root: int) -> None:
         self._root = root
-        self._parents: dict[int, int] = {}
+        self._family = [str(root)]
+        self._seen = {str(root)}
+        self._may_have_grown = True
         self._last: dict[int, float] = {}
 
     def busy_seconds(self) -> float:
@@ -31,30 +33,30 @@ class LoadMeter:
 
     def _from_proc(self) -> Sample:
         # psutil has no run-queue time, which is what shows starvation, and reads every process to find a few.
-        used, at_work = {}, False
-        for pid in [self._root, *self._descendants()]:
-            with suppress(OSError, IndexError, ValueError):  # it ended meanwhile
-                for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
-                    running, waiting, _ = _read(f"/proc/{pid}/task/{thread}/schedstat").split()
-                    used[int(thread)] = (int(running) + int(waiting)) / 1e9
-                    at_work |= _status(f"/proc/{pid}/task/{thread}/stat")[0] in (b"R", b"D")
+        used, at_work = _sample(self._family)
+        # Only a process that runs can start another. While one is at work, the answer is known without looking.
+        self._may_have_grown |= at_work or used != self._last
+        if self._may_have_grown and not at_work:
+            self._may_have_grown = False
+            if self._find_family():
+                used, at_work = _sample(self._family)
+                self._may_have_grown = True
         return used, at_work
 
-    def _descendants(self) -> list[int]:
-        """A process that loses its parent stays in the family, so each one's first parent is all there is to read."""
-        known, self._parents = self._parents, {}
-        for pid in (int(name) for name in os.listdir("/proc") if name.isdigit()):  # noqa: PTH208
-            with suppress(OSError, IndexError, ValueError):
-                parent = known[pid] if pid in known else int(_status(f"/proc/{pid}/stat")[1])
-                self._parents[pid] = parent
-        children: dict[int, list[int]] = {}
-        for pid, parent in self._parents.items():
-            children.setdefault(parent, []).append(pid)
-        family = children.pop(self._root, [])
+    def _find_family(self) -> bool:
+        """Says whether it has grown. An orphan stays in the family, so only a new process's parent is read."""
+        present = set(os.listdir("/proc"))  # noqa: PTH208
+        children: dict[str, list[str]] = {}
+        for pid in filter(str.isdigit, present - self._seen):
+            with suppress(OSError, IndexError):
+                children.setdefault(_status(f"/proc/{pid}/stat")[1].decode(), []).append(pid)
+        self._seen = present
+        family = [pid for pid in self._family if pid in present]
+        known = len(family)
         for pid in family:
             family += children.pop(pid, [])
-        self._parents |= dict.fromkeys(family, self._root)
-        return family
+        self._family = family
+        return len(family) > known
 
     def _from_psutil(self) -> Sample:
         used, at_work = {}, False
@@ -67,6 +69,17 @@ class LoadMeter:
                         psutil.LINUX  # elsewhere a process that sleeps may be called running
                     )
         return used, at_work
+
+
+def _sample(pids: list[str]) -> Sample:
+    used, at_work = {}, False
+    for pid in pids:
+        with suppress(OSError, IndexError, ValueError):  # it ended meanwhile
+            for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+                running, waiting, _ = _read(f"/proc/{pid}/task/{thread}/schedstat").split()
+                used[int(thread)] = (int(running) + int(waiting)) / 1e9
+                at_work |= _status(f"/proc/{pid}/task/{thread}/stat")[0] in (b"R", b"D")
+    return used, at_work
 
 
 def _read(path: str) -> bytes:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from greenroom.judge import may_belong
+from greenroom.judge import correlate
 from greenroom.play.file import Unresolved, resolve_step
 from greenroom.play.file.plan import PlannedStep
 from greenroom.play.outcomes import StepFailed
@@ -69,4 +69,4 @@ def _has_come(stage: Stage, click: PlannedStep, start: int) -> bool:
     seen = act.foresee() if act.is_possible() else None
     entries = stage.world.entries
     made = [e.seq for e in entries[start:] if seen and e.kind == "effect" and e.data["record"] == seen.target]
-    return bool(made) and (step.key is None or bool(may_belong(entries, made, step.key)))
+    return bool(made) and (step.key is None or correlate(entries)[made[0]].key in (None, step.key))
