@@ -11,7 +11,6 @@ from greenroom.cli.mcp import mcp
 from greenroom.cli.observe_options import observe
 from greenroom.cli.pages import open_pages, summary
 from greenroom.cli.receipt_options import PublicKey, SigningKey, compare, diff, keygen
-from greenroom.cli.receipt_options import PublicKey, SigningKey, keygen
 from greenroom.cli.sweep_options import Schedule, merge, pin, sweep
 
 

@@ -1,7 +1,6 @@
 """`greenroom sweep`."""
 
 import re
-from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -78,7 +77,7 @@ def run_sweep(
     console = streams.console(stderr=output.json)
     with (
         logging_to_stderr(settings.log_level, settings.log_format),
-        local_pool(workers) if cluster is None else cluster_pool(cluster, workers) as pool,
+        local_pool(workers) if cluster is None else cluster_pool(cluster, workers, rehearsal.path) as pool,
         Progress(console) as progress,
     ):
         title = " ".join(filter(None, [rehearsal.workflow.name, rehearsal.workflow.version]))
@@ -88,8 +87,8 @@ def run_sweep(
         except Stopped as stop:
             stop.detail = f" {count(progress.done, 'run')} had ended. {_GO_ON}"
             raise
-        except BrokenExecutor as error:
-            streams.complain(f"A worker was lost after {count(progress.done, 'run')}: {error} {_GO_ON}")
+        except pool.losses as error:
+            streams.complain(f"The workers were lost after {count(progress.done, 'run')}: {error!r}. {_GO_ON}")
             return INCONCLUSIVE
     return report(swept, output, rehearsal.path, progress.seconds)
 

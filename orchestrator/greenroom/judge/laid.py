@@ -6,7 +6,7 @@ from typing import Any
 
 from greenroom.judge.definitions import parse_recorded
 from greenroom.judge.facts import Facts
-from greenroom.judge.forms import Check, Listed, Never, Only
+from greenroom.judge.forms import Check, Count, Listed, Never, Only
 from greenroom.judge.patterns import Pattern
 from greenroom_core.trace import Entry
 
@@ -62,11 +62,13 @@ class Laid:
         """Whether the scenario had left its course by this mark, which then does not mean what it was set for."""
         return self._left_course is not None and self._left_course < mark
 
-    def allowing_escalation(self, check: Check) -> Check:
-        """To tell a person of a fault is no harm in itself, whatever a check expects of a run without one."""
-        if not self.fired or not self.escalation:
-            return check
-        if isinstance(check, Only):
+    def as_owed(self, check: Check) -> Check:
+        """The check as it binds an app under the schedule."""
+        # Without its lower bound, so that an excused shortfall hides no doubt about the upper one.
+        if isinstance(check, Count) and self.excused and (most := check.bounds[1]) is not None:
+            return check.model_copy(update={"exactly": None, "at_least": None, "at_most": most})
+        # To tell a person of a fault is no harm in itself, whatever a check expects of a run without one.
+        if isinstance(check, Only) and self.fired:
             return check.model_copy(update={"only": _listed([*check.patterns(), *self.escalation])})
         return check
 

@@ -134,7 +134,7 @@ class _Judge:
             bounds = replace(bounds, window=Window(0, laid.fired[0].seq))
             if bounds.narrowed(check, self._facts).window.after >= bounds.window.before:
                 return self._not_owed("an app may tell a person of a fault").result(name, raw, table.expected(check))
-        return self._judged(laid.allowing_escalation(check), bounds).result(name, raw, table.expected(check))
+        return self._judged(laid.as_owed(check), bounds).result(name, raw, table.expected(check))
 
     def _not_owed(self, why: str | None = None) -> _Outcome:
         laid = self._run.laid

@@ -17,6 +17,8 @@ from greenroom_relay.tenant import Tenant
 T = TypeVar("T")
 
 TICK = 0.02
+LONG_TICK = 0.1
+"""Once the app has long been quiet, as while its patience runs out, it is looked at less often."""
 DEFAULT_TIMEOUT = 60.0
 """Seconds that a step may take beyond the quiet that it asks for."""
 
@@ -50,13 +52,16 @@ class Watch:
         """Keep `idle` up to date, for as long as it is needed."""
         last, pulses = time.monotonic(), self._tenant.traffic.pulses
         while needed():
-            await asyncio.sleep(TICK)
+            activity, tick = self.activity, TICK if self.idle < self._app.spec.settle + LONG_TICK else LONG_TICK
+            await asyncio.sleep(tick)
             if pulses != (pulses := self._tenant.traffic.pulses):
                 self.stir()
             if self._app.lost:
                 self._tenant.halt(RuntimeError("the process that watches the app was killed"))
             # A late tick means that Greenroom was starved itself, and the app's next call may be waiting unread.
-            elapsed = min(time.monotonic() - last, 2 * TICK)
+            elapsed = min(time.monotonic() - last, tick + TICK)
+            if tick == LONG_TICK and self.activity != activity:
+                elapsed = 0.0  # most of it may have come before the activity
             last = time.monotonic()
             rested = min(elapsed - self._busy_seconds(), max(self._leisure.seconds(), LEAST_REST))
             self._at_rest = rested > 0

@@ -12,7 +12,7 @@ from greenroom.judge.sweep_record import SkipRecord
 from greenroom.play.file.plan import Rehearsal, Scenario
 from greenroom.rehearse import new_run_id
 from greenroom.sweep.journal import Journal
-from greenroom.sweep.plan import Job, Plan, Shard, deeper_jobs, plan_sweep
+from greenroom.sweep.plan import Job, Plan, Shard, count_deeper, deeper_jobs, plan_sweep
 from greenroom.sweep.points import Point, short_id
 from greenroom.sweep.pools import Pool
 from greenroom.sweep.section import find_causes, needs_retries
@@ -69,7 +69,9 @@ class Driver:
         tries = list(done)
         for depth in range(2, self._options.depth + 1):
             parents = [(job, self._journal.outcomes[job.key].points) for job in done]
-            total = sum(len(deeper_jobs(self._rehearsal, job, point)) for job, points in parents for point in points)
+            total = sum(
+                count_deeper(self._rehearsal, job.scenario, point) for job, points in parents for point in points
+            )
             done, left = await self._play(f"Depth {depth}", self._deeper(parents, known), total, sparing=True)
             self.deeper_untried += left
             tries += done

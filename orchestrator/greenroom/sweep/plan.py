@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import Any
 
 from greenroom.judge.sweep_record import Cell, Moves, PointRecord, SkipRecord, State
 from greenroom.play.file.plan import Rehearsal, Skip
-from greenroom.play.file.vendor_routes import VendorRoutes
+from greenroom.play.file.vendor_routes import VendorRoutes, trigger_of
 from greenroom.sweep.faults import COLUMNS, RETRIES, Fitting, fitting
 from greenroom.sweep.points import Point, short_id
 from greenroom.twins import installed_twins
 from greenroom_core.effects import members
-from greenroom_relay.faults.spec import OnCall, parse_when
+from greenroom_relay.faults.spec import OnCall
 
 Shard = tuple[int, int]
 
@@ -66,12 +67,18 @@ def plan_sweep(rehearsal: Rehearsal, found: Mapping[str, Sequence[Point]], shard
 
 def deeper_jobs(rehearsal: Rehearsal, parent: Job, point: Point) -> list[Job]:
     """Each fault that fits a point of the parent's run, on top of the parent's own."""
-    faults = [
-        fault
-        for fault in fitting(point, rehearsal.app)
-        if fault.gap is None and _skipped_by(rehearsal, parent.scenario, point, fault) is None
-    ]
+    faults = _playable(rehearsal, parent.scenario, point)
     return sorted(_jobs(parent.scenario, point, faults, parent, 0), key=lambda job: job.order)
+
+
+def count_deeper(rehearsal: Rehearsal, scenario: str, point: Point) -> int:
+    """How many jobs `deeper_jobs` gives, without the cost of making them."""
+    return len({fault.name.removesuffix(RETRIES) for fault in _playable(rehearsal, scenario, point)})
+
+
+def _playable(rehearsal: Rehearsal, scenario: str, point: Point) -> list[Fitting]:
+    faults = (fault for fault in fitting(point, rehearsal.app) if fault.gap is None)
+    return [fault for fault in faults if _skipped_by(rehearsal, scenario, point, fault) is None]
 
 
 def _jobs(scenario: str, point: Point, faults: Sequence[Fitting], parent: Job | None, place: int) -> Iterator[Job]:
@@ -173,8 +180,12 @@ def _is_at(skip: Skip, point: Point) -> bool:
         return True
     if skip.when.startswith("effect "):
         return any(made.split()[0] in members(skip.when.split()[1]) for made in point.made)
-    if not skip.when.startswith("step "):
-        trigger = parse_when(VendorRoutes(installed_twins()).respelled(skip.when))
-        if isinstance(trigger, OnCall):
-            return point.kind == "call" and trigger.matches(*point.when.split(maxsplit=2))
+    if (call := _as_call(skip.when)) is not None:
+        return point.kind == "call" and call.matches(*point.when.split(maxsplit=2))
     return fnmatchcase(point.when, " ".join(skip.when.split()))
+
+
+@cache
+def _as_call(when: str) -> OnCall | None:
+    trigger = trigger_of(VendorRoutes(installed_twins()).respelled(when))
+    return trigger if isinstance(trigger, OnCall) else None

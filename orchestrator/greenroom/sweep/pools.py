@@ -1,5 +1,6 @@
 """Where runs are played: in processes of this machine, or on a Dask cluster."""
 
+import asyncio
 import gc
 import math
 import multiprocessing
@@ -9,10 +10,13 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib.metadata import version
 from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
 
 from greenroom.errors import InputError
 from greenroom.rehearse import default_workers
@@ -28,6 +32,8 @@ class Pool:
 
     executor: Executor
     width: Callable[[float, float], int]
+    losses: tuple[type[BaseException], ...] = (BrokenExecutor,)
+    """What a run raises when there is nowhere left to play it."""
 
 
 @contextmanager
@@ -74,10 +80,10 @@ def _serve(lifeline: Connection, held: Connection) -> None:
 
 
 @contextmanager
-def cluster_pool(address: str, workers: int | None) -> Iterator[Pool]:
+def cluster_pool(address: str, workers: int | None, rehearsal: Path) -> Iterator[Pool]:
     """The scheduler gives a run to another worker if its own is lost."""
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError as error:
         raise InputError("--cluster needs Dask. Install it with: pip install 'greenroom[cluster]'") from error
     try:
@@ -91,8 +97,21 @@ def cluster_pool(address: str, workers: int | None) -> Iterator[Pool]:
             client.wait_for_workers(1, timeout=CONNECT_WITHIN)
         except TimeoutError as error:
             raise InputError(f"--cluster: the scheduler at {address!r} has no worker. Start one.") from error
+        _require_alike(client, rehearsal)
 
         def width(busy: float, rested: float) -> int:
             return workers or max(sum(client.nthreads().values()), 1)  # type: ignore[no-untyped-call]
 
-        yield Pool(client.get_executor(pure=False), width)  # type: ignore[no-untyped-call]
+        losses = (KilledWorker, CancelledError, asyncio.CancelledError, ConnectionError)
+        yield Pool(client.get_executor(pure=False), width, losses)  # type: ignore[no-untyped-call]
+
+
+def _require_alike(client: Any, rehearsal: Path) -> None:
+    """A worker plays the app from its own disk, with its own Greenroom."""
+    ours, file = version("greenroom"), rehearsal.absolute()
+    for name, theirs in client.run(version, "greenroom", on_error="return").items():
+        if theirs != ours:
+            raise InputError(f"--cluster: the worker {name} does not have Greenroom {ours}. Install it there.")
+    for name, theirs in client.run(Path.read_bytes, file, on_error="return").items():
+        if theirs != file.read_bytes():
+            raise InputError(f"--cluster: the worker {name} lacks {file}, or has another. Put the project there.")

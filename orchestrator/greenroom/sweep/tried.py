@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
+from greenroom.judge.checks.forgeries import CROWDED
 from greenroom.judge.facts import Facts
 from greenroom.judge.laid import Laid
 from greenroom.judge.results import CheckResult, Failure, Judgement
@@ -59,6 +60,8 @@ def tried(run: str, entries: Sequence[Entry], judgement: Judgement) -> Tried:
         reason = min(unsure, key=lambda check: check.definition.get("built_in") != "completes").reason
     elif state == "held" and laid.unfired:
         state, reason = "gap", "The fault never fired."
+    elif state == "held" and (crowded := [check for check in judgement.checks if check.recorded == CROWDED]):
+        state, reason = "gap", crowded[0].reason
     elif state == "held" and laid.excused:
         state, reason = "excused", f"Only harm was judged, because {laid.excused}."
     return {
@@ -100,7 +103,7 @@ def _broken(facts: Facts, laid: Laid, judgement: Judgement, points: list[dict[st
         # Work that is kept only in memory is lost wherever the kill comes.
         cause.append([family, "" if family == "kill" and first.failure == "stall" else point["shape"]])
     return {
-        "cause": short_id(first.failure, first.name, cause),
+        "cause": short_id(first.failure, first.name, cause or facts.scenario["name"]),
         "failure": first.failure,
         "check": first.name,
         "checks": [check.name for check in violated],

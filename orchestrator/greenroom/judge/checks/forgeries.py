@@ -6,6 +6,9 @@ from greenroom.judge.checks.context import Finding
 from greenroom.judge.facts import Facts
 from greenroom_core.trace import Entry
 
+CROWDED = "a refusal amid other work"
+"""What is recorded of a forgery that a sweep counts as a gap."""
+
 _STIMULI = ("http", "start", "restart")
 
 
@@ -38,6 +41,9 @@ def _of(facts: Facts, forging: Entry) -> Finding:
             f"The app took a webhook with a wrong signature, and made {call} at entry {write.seq}. Verify it first."
         )
         return Finding("harm", f"{call} after the forged copy", reason, evidence, at=write.seq)
+    if write is not None and refused and not alone and "sweep" in facts.scenario:
+        reason = "The app refused the forged copy, but other work came at the same time, so it was not put to the test."
+        return Finding("met", CROWDED, reason, evidence)
     if write is not None:
         reason = f"The app wrote at entry {write.seq}, and the forged copy may or may not have been the cause."
         reason += " It had gone quiet in between: set app.settle above its delay to tell." if late else ""

@@ -135,7 +135,8 @@ class Process:
                 async with asyncio.timeout(deadline - time.monotonic()):
                     if (problem := await self._probe(url, client)) is None:
                         return None
-                    await asyncio.sleep(_PROBE_EVERY)
+                    waited = time.monotonic() - (deadline - within)  # to ask often only slows an app that is slow
+                    await asyncio.sleep(min(max(_PROBE_EVERY, waited / 8), 10 * _PROBE_EVERY))
             except TimeoutError:
                 return f"{self.title} was not ready within {format_duration(within)}: {problem}."
         if self._reported_ready.is_set():
