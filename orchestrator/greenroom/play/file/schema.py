@@ -42,8 +42,6 @@ _ABOUT = {
     "faults": "Armed before the app starts.",
     "steps": "What people, the clock and the app's host do, in order.",
     "recover": "Steps that are played after each restart.",
-    "escalation": "The effects by which the app tells a person that it cannot go on.",
-    "sweep": "What `greenroom sweep` skips, and whether scenarios share points.",
     "extends": "The name of a scenario above, which gives this one each key that it lacks.",
     "schedule": "Faults laid over the scenario as a sweep lays them. `greenroom pin` writes it.",
     "applies": "Which production cases this scenario stands for, by what their checkpoints report.",
