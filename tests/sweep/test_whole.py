@@ -42,6 +42,17 @@ def await_runs(folder, process, count):
         time.sleep(0.02)
 
 
+def interrupt(folder, stop, bug):
+    """Stop a sweep midway, and see that it leaves no process."""
+    sweep = start(folder, "sweep", bug=bug)
+    await_runs(folder, sweep, 6)
+    family = psutil.Process(sweep.pid).children(recursive=True)
+    sweep.send_signal(stop)
+    result = finish(sweep)
+    assert not [each for each in psutil.wait_procs(family, 10)[1] if each.status() != psutil.STATUS_ZOMBIE]
+    return result
+
+
 def test_harm_comes_before_stalls(alone):
     assert [(each["schedule"][0]["do"], each["failure"]) for each in alone["sweep"]["findings"]] == [
         ("lose_reply", "harm"),
@@ -103,15 +114,9 @@ def test_a_cluster_that_loses_a_worker_finds_the_same(folder, alone, tmp_path):
     assert (result.status, found(result.json)) == (1, found(alone))
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_sweep_leaves_no_process_and_goes_on(tmp_path, alone, stop):
+def test_a_sweep_that_was_killed_goes_on(tmp_path, alone):
     folder = project(tmp_path, FILE + FEW)
-    first = start(folder, "sweep", bug=BUGS)
-    await_runs(folder, first, 8)
-    family = psutil.Process(first.pid).children(recursive=True)
-    first.send_signal(stop)
-    assert finish(first).status in (128 + stop, -stop)
-    assert not [each for each in psutil.wait_procs(family, 30)[1] if each.status() != psutil.STATUS_ZOMBIE]
+    assert interrupt(folder, signal.SIGKILL, BUGS).status == -signal.SIGKILL
     (journal,) = folder.glob(".greenroom/sweeps/*/journal.jsonl")
     earlier = {json.loads(line)["tried"]["run"] for line in journal.read_bytes().splitlines()}
     with journal.open("ab") as torn:
@@ -124,10 +129,8 @@ def test_an_interrupted_sweep_leaves_no_process_and_goes_on(tmp_path, alone, sto
 
 def test_a_sweep_starts_afresh_once_the_app_has_changed_and_stops_at_its_first_finding(tmp_path):
     folder = project(tmp_path, FILE + FEW)
-    first = start(folder, "sweep")
-    await_runs(folder, first, 8)
-    first.terminate()
-    finish(first)
+    stopped = interrupt(folder, signal.SIGINT, "")
+    assert stopped.status == 130 and "goes on from there" in stopped.err
     app = folder / "teller.py"
     app.write_text(app.read_text().replace('"new_key" in BUGS', "True"))
     sweep = command(folder, "sweep", "--fail-fast", "--workers", 1, "--json").json["sweep"]
@@ -148,7 +151,8 @@ def test_depth_two_finds_what_needs_two_faults_and_nothing_twice(tmp_path):
     folder = project(tmp_path, f"{FILE}sweep: {{skip: [{', '.join(skips)}]}}")
     sweep = command(folder, "sweep", "--depth", 2, "--json", bug="shaken").json["sweep"]
     assert all(cell["state"] != "violated" for cell in sweep["cells"])
-    assert [[(move["do"], move["when"]) for move in each["schedule"]] for each in sweep["findings"]] in (
-        [[("rate_limit", first), ("lose_reply", REFUND)] for first in order]
-        for order in ((CARD, REFUND), (REFUND, CARD))
-    )
+    (finding,) = sweep["findings"]
+    assert [(move["do"], move["when"]) for move in finding["schedule"]] == [
+        ("rate_limit", CARD),
+        ("lose_reply", REFUND),
+    ]

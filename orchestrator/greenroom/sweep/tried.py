@@ -100,8 +100,8 @@ def _broken(facts: Facts, laid: Laid, judgement: Judgement, points: list[dict[st
     for point, _ in hit:
         name = point["fault"].removesuffix(RETRIES)
         family = _FAMILIES.get(name, name)
-        # Work that is kept only in memory is lost wherever the kill comes.
-        cause.append([family, "" if family == "kill" and first.failure == "stall" else point["shape"]])
+        # What the app has not saved is lost wherever the kill comes.
+        cause.append([family, "" if family == "kill" else point["shape"]])
     return {
         "cause": short_id(first.failure, first.name, cause or facts.scenario["name"]),
         "failure": first.failure,
