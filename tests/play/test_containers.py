@@ -12,6 +12,8 @@ import pytest
 from greenroom.errors import InputError
 from tests.play.stagehand import COMPLETES, ONE_REFUND, PYTHON, write_rehearsal
 
+pytestmark = pytest.mark.slow
+
 ENGINE = f"{PYTHON} engine.py"
 SOURCE = """
     import smtplib, ssl
@@ -111,7 +113,6 @@ async def test_an_address_of_another_machine_is_refused(rehearse):
         await rehearse(SOURCE, app={"host": "192.0.2.1"}, checks=[ONE_REFUND])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("stop", ["terminate", "kill"])
 async def test_it_is_killed_and_torn_down_when_greenroom_is(tmp_path, engine, stop):
     torn_down = asyncio.Event()

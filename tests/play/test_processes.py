@@ -3,6 +3,7 @@
 import asyncio
 
 import psutil
+import pytest
 
 from greenroom.play.app.shell import Shell
 from tests.play.stagehand import COMPLETES, NO_REFUND, ONE_REFUND, PYTHON
@@ -67,12 +68,14 @@ async def test_one_process_restarts_into_a_new_build_and_the_other_lives_on(rehe
     assert events(run) == [*both, ("worker", "killed"), ("worker", "started"), (None, "killed"), *both]
 
 
+@pytest.mark.slow
 async def test_the_worker_goes_on_while_the_server_is_down(rehearse):
     steps = [ENQUEUE, {"kill": {"process": "app"}}, DONE, {"http": {"get": "/"}}]
     run = await rehearse(QUEUE, app=APP | {"env": {"WORK": "0.2"}}, steps=steps, checks=[ONE_REFUND])
     assert [entry.data["outcome"] for entry in run.of("step", event="done")] == ["ok", "ok", "ok", "unknown"]
 
 
+@pytest.mark.slow
 async def test_restarts_that_play_together_both_happen(rehearse):
     steps = [{"together": [{"restart": {"process": name}} for name in ("worker", "app")]}, ENQUEUE, DONE]
     run = await rehearse(QUEUE, app=APP, steps=steps, checks=[ONE_REFUND])
@@ -86,6 +89,7 @@ async def test_a_fault_kills_the_worker_too(rehearse):
     assert run.violated == {"one refund": "harm"}, run
 
 
+@pytest.mark.slow
 async def test_a_fault_does_not_start_what_a_step_killed_and_too_little_is_then_no_verdict(rehearse):
     source = QUEUE.replace("serve(", "serve(look=lambda body: checkpoint('look'), ")
     faults = [{"when": "checkpoint look", "do": "kill_before"}]
@@ -96,6 +100,7 @@ async def test_a_fault_does_not_start_what_a_step_killed_and_too_little_is_then_
     assert "the process 'worker' was left down" in run.checks["one refund"].reason
 
 
+@pytest.mark.slow
 async def test_a_fault_on_a_workers_call_does_not_run_a_finished_job_again(rehearse):
     source = QUEUE[: QUEUE.index("serve(")] + "checkpoint('job ran')"
     faults = [{"when": "effect refund.issued", "do": "kill_after"}]
@@ -123,6 +128,7 @@ async def test_a_worker_that_is_never_ready_is_named(rehearse):
     assert "The process 'worker' exited with status 1 before it was ready" in run.checks[COMPLETES].reason
 
 
+@pytest.mark.slow
 async def test_without_autostart_each_process_waits_for_its_step(rehearse):
     steps = [{"start": {"process": "app"}}, ENQUEUE, {"mark": "queued"}, "start", DONE, "start"]
     recover = [{"http": {"get": "/recover"}}]

@@ -68,12 +68,10 @@ class Mistakes:
         self.add(node, f"{what} must be some text, not {describe(node.value)}")
         return None
 
-    def keys(self, node: Node, allowed: Collection[str], unbuilt: Collection[str] = ()) -> None:
+    def keys(self, node: Node, allowed: Collection[str]) -> None:
         """Refuse the keys of a mapping that do not belong there."""
         for key in node.value:
-            if key in unbuilt:
-                self.add(node[key], not_yet(repr(key)))
-            elif key not in allowed:
+            if key not in allowed:
                 self.add(node[key], unknown("key", key, allowed))
 
 
@@ -91,10 +89,6 @@ def collecting() -> Iterator[Mistakes]:
 
 def sentence(text: str) -> str:
     return text if text.endswith((".", "?")) else text + "."
-
-
-def not_yet(what: str) -> str:
-    return f"{what} is not supported yet. Remove it."
 
 
 def advice(name: str, known: Collection[str]) -> str:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from greenroom.play.file.mistakes import MOST_MISTAKES, Problem, not_yet, unknown
+from greenroom.play.file.mistakes import MOST_MISTAKES, Problem, unknown
 from greenroom.play.file.values import Later, Spelled, Trail, as_text, describe, holds, leaves, with_spellings
 from greenroom_core.errors import did_you_mean, nearest
 
@@ -27,13 +27,11 @@ _MONEY = re.compile("amount|balance")
 _WRONG_TYPE = re.compile(r"([a-z]+)_(type|parsing|from_float|attributes_type)")
 
 
-def validate(
-    model: type[M], value: Any, what: str, unbuilt: Collection[str] = (), also: Collection[str] = ()
-) -> tuple[M | None, Any, list[Problem]]:
+def validate(model: type[M], value: Any, what: str, also: Collection[str] = ()) -> tuple[M | None, Any, list[Problem]]:
     """The model, the plain data that it was made from, and the mistakes.
 
     A scalar is read as text or as a number, whichever its field takes. A `Later` is no mistake, though it may leave
-    no model. `unbuilt` are keys that are not supported yet, and `also` those that the caller has taken out.
+    no model. `also` are keys that the caller has taken out.
     """
     data = with_spellings(value)
     made, errors = _attempt(model, data)
@@ -45,7 +43,7 @@ def validate(
             if trail in errors and all(error["type"] != "string_type" for error in first[trail]):
                 errors[trail] = first[trail]
     if made is None:
-        return None, data, _problems(model, value, errors, what, unbuilt, also)
+        return None, data, _problems(model, value, errors, what, also)
     coerced = _coerced(made, value)
     fix = "is not a whole number. Money is in minor units: write 4800 for 48.00."
     if rounded := [(trail, f"{_name(trail, what)}: {leaf} {fix}") for trail, leaf, kind in coerced if kind is int]:
@@ -117,7 +115,6 @@ def _problems(
     value: Any,
     errors: Mapping[Trail, list[ErrorDetails]],
     what: str,
-    unbuilt: Collection[str],
     also: Collection[str],
 ) -> list[Problem]:
     # Of a union's members, the one that got inside the value is the one that was meant.
@@ -131,8 +128,7 @@ def _problems(
             break
         if "extra_forbidden" in kinds:
             key, allowed = str(trail[-1]), [*_keys(model, trail[:-1]), *(also if len(trail) == 1 else ())]
-            is_unbuilt = len(trail) == 1 and key in unbuilt
-            problems.append((trail, not_yet(repr(key)) if is_unbuilt else unknown("key", key, allowed)))
+            problems.append((trail, unknown("key", key, allowed)))
             meant.add((*trail[:-1], nearest(key[:200], allowed) or key))
         elif kinds == {"missing"}:
             absent.append(trail)
