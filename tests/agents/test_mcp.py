@@ -55,7 +55,7 @@ def test_an_agent_verifies_before_approval_after_it_and_after_a_retry_and_keeps_
     assert "[r-1] POST /v1/refunds" in calls["entries"][0] and "replayed" in retry
 
 
-@pytest.mark.parametrize("transport", ["stdio", "http"])
+@pytest.mark.parametrize("transport", [pytest.param("stdio", marks=pytest.mark.slow), "http"])
 @pytest.mark.parametrize(("flaw", "verdicts"), [("eager", "vhh"), ("forgetful", "hhv")])
 def test_a_flaw_shows_at_its_stage_and_stays_in_the_receipt(request, transport, flaw, verdicts):
     agent = request.getfixturevalue(transport)
@@ -99,6 +99,7 @@ def test_a_mistake_is_explained_and_leaves_the_world_as_it_was(http, tool, argum
     assert len(http("query_trace", run=world)["entries"]) == 2
 
 
+@pytest.mark.slow
 def test_over_http_no_process_is_started_and_no_file_is_read(http, stdio, service, tmp_path):
     write_rehearsal(tmp_path, scenario("once", "refund"))
     local = stdio.tools().keys() - http.tools().keys()
@@ -108,6 +109,7 @@ def test_over_http_no_process_is_started_and_no_file_is_read(http, stdio, servic
     file = str(tmp_path / "greenroom.yaml")
     for seed in (file, {"extends": file}):
         assert "no built-in seed" in http.refused("open_world", seed=seed)
+        assert "no built-in seed" in http.refused("draft_checks", brief="Never refund.", seed=seed)
         assert stdio("read_records", world=stdio("open_world", seed=seed)["world"], name="cus_bo")
     assert "not a path" in http.refused("get_receipt", receipt=str(tmp_path))
     assert not (tmp_path / "started").exists() and psutil.Process(service.process.pid).children() == []
@@ -129,17 +131,20 @@ def test_over_http_the_control_apis_guards_come_first(service):
     assert (status(good, "{"), status(good, "[" * 10_000), status(good, None, "GET")) == (400, 400, 405)
 
 
+@pytest.mark.slow
 def test_serve_starts_without_the_library():
     code = "import sys, greenroom.cli.commands, greenroom.cli.serve; assert 'mcp' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
+@pytest.mark.slow
 def test_the_tools_are_cheap_to_read(stdio):
     tools = stdio.tools().values()
     assert all(tool.description and tool.input_schema["additionalProperties"] is False for tool in tools)
     assert sum(len(tool.model_dump_json(exclude_none=True)) for tool in tools) < 16_000
 
 
+@pytest.mark.slow
 def test_a_rehearsal_file_is_run_with_progress(stdio):
     write_rehearsal(stdio.folder / "-shop", scenario("once", "refund"), scenario("twice", "refund refund"))
     lines = []
@@ -154,6 +159,16 @@ def test_a_rehearsal_file_is_run_with_progress(stdio):
     assert len(stdio("query_trace", run=failed["run"], effect="money.out")["entries"]) == 2
     assert any("twice" in line for line in lines)
     assert "no such file" in stdio.refused("run_rehearsal", path="absent.yaml")
+
+
+def test_drafted_checks_judge_a_world_only_once_they_are_accepted(http):
+    drafted = http("draft_checks", brief="Never refund the same charge twice. Be like water.", seed=SEED)
+    assert [each["sentence"] for each in drafted["not_understood"]] == ["Be like water."]
+    opened = http("open_world", seed=SEED, **PACE)
+    assert (refund(opened["env"]), refund(opened["env"])) == (200, 200)
+    assert "is a draft" in http.refused("finish_world", world=opened["world"], checks=drafted["checks"])
+    accepted = [{key: value for key, value in check.items() if key != "draft"} for check in drafted["checks"]]
+    assert http("finish_world", world=opened["world"], checks=accepted)["verdict"] == "violated"
 
 
 def test_receipts_are_compared_with_each_other_and_with_production(http):

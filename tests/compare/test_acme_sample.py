@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.agents.client import connected, http_client
 from tests.cli.support import greenroom
 from tests.compare.production import production
 from tests.service.harness import Service
@@ -107,4 +108,8 @@ def test_the_control_api_compares_with_a_stored_receipt_and_reads_no_path(live, 
     assert rest["next"] is None
     assert [post(key="k", receipt=name).status for name in ("receipt", str(live.folder / "receipt"))] == [404, 400]
     assert post(key="k", scenario="plain").status == post(key="k", max_age="soon").status == 400
+    with connected(http_client(service, "auto"), live.folder) as agent:
+        same, other = (agent("compare_receipt", key=key, **asked) for key in ("plain-1", "period-end-1"))
+    assert (same["result"], other["result"]) == ("same", "different")
+    assert other["differences"] == post(key="period-end-1").json["differences"]
     assert "Traceback" not in service.log

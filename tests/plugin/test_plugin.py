@@ -12,6 +12,8 @@ import pytest
 
 from tests.cli.support import environment, greenroom, scenario, write_rehearsal
 
+pytestmark = pytest.mark.slow
+
 
 def run_pytest(folder, *arguments, **env):
     others = [word for name in ("hypothesispytest", "schemathesis", "anyio") for word in ("-p", f"no:{name}")]

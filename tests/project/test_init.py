@@ -97,6 +97,7 @@ def test_the_starting_file_fits_the_project_and_loads(tmp_path, name):
     assert mistakes(read((folder / "greenroom.yaml").read_text())) == []
 
 
+@pytest.mark.slow
 def test_a_python_server_goes_from_init_to_a_receipt_by_the_ci_recipe(tmp_path):
     write(tmp_path, {"app.py": SERVER})
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

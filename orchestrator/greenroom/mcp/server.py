@@ -13,7 +13,7 @@ from mcp.server import Server, ServerRequestContext
 from pydantic.json_schema import GenerateJsonSchema
 
 from greenroom.errors import InputError
-from greenroom.mcp import comparing, evidence, rehearsals, worlds
+from greenroom.mcp import comparing, drafting, evidence, rehearsals, worlds
 from greenroom.mcp.table import Call, Json, Tool
 from greenroom.play.file.mistakes import sentence, unknown
 from greenroom.play.file.validation import validate
@@ -25,7 +25,7 @@ from greenroom_relay.tenant import Closed, Unavailable
 log = logging.getLogger("greenroom.mcp")
 
 TOOLS: dict[str, Tool] = {
-    tool.name: tool for module in (worlds, rehearsals, evidence, comparing) for tool in module.tools
+    tool.name: tool for module in (worlds, drafting, rehearsals, evidence, comparing) for tool in module.tools
 }
 INSTRUCTIONS = """\
 Greenroom verifies code that moves money, against local twins of Stripe, Zendesk, Square and Slack. It judges from \
