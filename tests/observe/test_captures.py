@@ -1,57 +1,13 @@
 """What a capture says of a case, held against what the observed world's own trace recorded."""
 
-from collections import Counter
-
 import pytest
 
-from greenroom.judge.correlation.cases import correlate
 from greenroom.observe import neighbourhood
 from greenroom.observe.reading import captured_keys, read_capture
-from greenroom.twins import installed_observers
+from tests.observe.stories import assert_true_to, whole_case
 from tests.observe.support import ALL, PLAN, SEED, WORKFLOW, effects, everything, only, seeded, story, usd
 
 DAY = 86400
-FIELDS = ("name", "record", "amount", "currency", "customer", "charge", "subscription", "form", "channel", "thread")
-
-
-async def whole_case(world):
-    ticket = world.ticket()
-    await world.checkpoint("received", refs=[f"zendesk/ticket/{ticket}"], workflow_version="1.0")
-    world.zendesk("PUT", f"tickets/{ticket}", comment={"body": "We are on it.", "public": True}, status="open")
-    world.wait()
-    card = world.post()
-    await world.checkpoint("parked", refs=["sub_ana"], state={"mail": "ana@example.com"}, workflow_version="1.0")
-    world.post(None, thread_ts=card)
-    await world.checkpoint("approved", decision={"decision": "approve", "user": "maria"}, workflow_version="1.0")
-    world.stripe("DELETE", "subscriptions/sub_ana")
-    await world.checkpoint("canceled", workflow_version="1.0")
-    world.stripe("POST", "refunds", charge="ch_ana", amount=1200)
-    world.wait()
-    world.stripe("POST", "customers/cus_ana/balance_transactions", amount=-300, currency="usd")
-    world.wait()
-    gift = world.gift_card()
-    world.wait()
-    note = {"body": "Paid her.", "public": False}
-    world.zendesk("PUT", f"tickets/{ticket}", comment=note, status="solved", assignee_email=world.env["ZENDESK_EMAIL"])
-    await world.checkpoint("done", workflow_version="1.0")
-    return gift
-
-
-def facts(entries):
-    covered = {(service, name) for service, observer in installed_observers().items() for name in observer.effects}
-    found = (each for each in entries if each.kind == "effect" and (each.service, each.data["name"]) in covered)
-    return [(tuple(each.data.get(field) for field in FIELDS), each) for each in found]
-
-
-def assert_true_to(world, capture):
-    """Each covered effect of the world is in the capture once, with a span that holds its real time."""
-    real, seen = facts(world.served.entries()), facts(capture.entries)
-    assert real and Counter(fact for fact, _ in seen) == Counter(fact for fact, _ in real)
-    for (_, happened), (_, entry) in zip(
-        *(sorted(each, key=lambda f: repr(f[0])) for each in (real, seen)), strict=True
-    ):
-        assert capture.spans[entry.seq].earliest <= happened.at <= capture.spans[entry.seq].latest, entry
-    assert capture.gaps == () and capture.cases == tuple(correlate(capture.entries))
 
 
 async def test_a_case_is_told_in_order_from_one_pass_after_the_fact(production, open_at, database_url):

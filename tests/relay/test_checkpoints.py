@@ -70,3 +70,12 @@ def test_the_clock_is_the_worlds(serve):
         "pinned": True,
     }
     assert send(world, "POST", "/clock").status_code == 405
+
+
+def test_what_only_production_uses_is_recorded_and_decides_nothing(serve):
+    world = serve()
+    more = {"decision": "approve", "at": "1970-01-01T00:01:00Z"}
+    assert send(world, json=[{"key": "k", "name": "a"} | more, {"key": "k", "name": "b"}]).status_code == 201
+    first, second = world.entries("checkpoint")
+    assert (first.data["decision"]["decision"], first.data["at"], first.at) == ("approve", 60, START)
+    assert not more.keys() & second.data.keys() and not world.entries("decision")

@@ -1,5 +1,6 @@
 """How each service is reached: its origin and credential, from the environment."""
 
+import hashlib
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -29,6 +30,13 @@ class Access:
     @property
     def token(self) -> str:
         return self.env[self.observer.token_variable]
+
+    @property
+    def account(self) -> str:
+        """What tells this account from another, as far as can be told without asking. A real token may be rotated."""
+        if is_minted(self.token):
+            return f"the served world {hashlib.sha256(self.token.encode()).hexdigest()[:8]}"
+        return self.origin + (" in test mode" if "_test_" in self.token else "")
 
     @property
     def secret(self) -> str | None:

@@ -70,8 +70,9 @@ class Capture:
 
     - Entry 0 is a `seed`. Its `records` are those made before their service was first observed, each in the earliest
       state that is known. An item's `unknown` lists the fields, if any, whose value before the record's first `change`
-      cannot be known, such as the `status` that a subscription had before it was canceled. It has no `history`: what
-      happened to the customer within the coverage but before the case began stands as entries before its checkpoints.
+      cannot be known, such as the `status` that a subscription had before it was canceled. A `change` whose state
+      had to be guessed has `unknown` too. The seed has no `history`: what happened to the customer within the coverage
+      but before the case began stands as entries before its checkpoints.
     - A transaction's head is a `call` with `method: OBSERVED`, `by: None` and `write: True`. Its `change` and `effect`
       entries have `by: None` too, since vendors do not say who acted. No `record.changed` or `mail.sent` is made.
     - Records have the vendor's shape, cut down to ids, statuses, amounts, times, plans and metadata. Unless the file

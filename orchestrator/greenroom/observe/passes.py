@@ -131,7 +131,13 @@ class Passes:
         skew = max([answer.skew, *(each.at - answer.received for each in page.sightings)])
 
         async def keep(ledger: Ledger) -> None:
-            progress = before = await self._progress(ledger)
+            before = await self._progress(ledger)
+            progress = replace(before, account=self._access.account)
+            if before.account not in (None, progress.account):
+                raise Unobservable(
+                    f"What is stored was read from {before.account}, and this is {progress.account}. "
+                    "Use another GREENROOM_HOME or workflow name, or start afresh with `greenroom observe --forget`."
+                )
             await ledger.add_sightings(sighted, answer.sent)
             await ledger.settle(waiting, asdict(page.next) if page.next else None)
             await ledger.queue(queued(self._service, page.reads, waiting.due))

@@ -28,6 +28,7 @@ class Progress:
     open_began: float | None = None
     open_channels: list[str] | None = None
     problem: str | None = None
+    account: str | None = None
     skews: dict[str, float] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:

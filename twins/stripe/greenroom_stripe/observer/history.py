@@ -10,6 +10,7 @@ _ENDED = ("canceled", "incomplete_expired")
 _FINAL = (*_ENDED, "paid", "void", "failed")
 _STAGES = {"draft": -2, "incomplete": -1, "pending": -1} | dict.fromkeys(_FINAL, 1)
 _CLOSED_AT = {"paid": "paid_at", "void": "voided_at", "uncollectible": "marked_uncollectible_at"}
+_SETTLING = ("charge.succeeded", "charge.failed", "refund.failed")
 _SURELY_LATER = 300
 
 
@@ -43,6 +44,8 @@ def _standing(record: Record) -> tuple[object, object]:
 
 def _earliest(kind: Kind, events: Sequence[Record], reads: Sequence[Seen]) -> Record:
     first: Record = (events[0]["before"] or events[0]["object"]) if events else reads[0].data["object"]
+    if events and events[0]["event"] in _SETTLING and events[0]["at"] > first["created"] + _SURELY_LATER:
+        return first | {"status": "pending"} | ({"captured": False} if "captured" in first else {})
     if kind is SUBSCRIPTIONS and first["status"] in _ENDED:  # The event of a cancellation does not say what it ended.
         return next((read.data["object"] for read in reads if read.data["object"]["status"] not in _ENDED), first)
     return first
