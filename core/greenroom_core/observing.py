@@ -24,7 +24,7 @@ class Read:
     """One request, as JSON that can be stored. With a `body` it is a search, which some vendors take as a POST.
 
     `cursor` holds the parameters that ask for a later page, and `place` what the observer keeps from page to page.
-    A read `by_id` is current, and may find nothing. One that is made `once` is never made again.
+    A read `by_id` is current, and may find nothing. One to make `once` is not made again for a week.
     """
 
     path: str

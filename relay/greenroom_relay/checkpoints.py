@@ -1,13 +1,14 @@
 """`POST /checkpoints`: the app's reports of where its cases stand."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
 from itertools import islice
 from typing import Annotated, Any, Literal
 
 import orjson
 from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
 
-from greenroom_core.clock import from_iso
 from greenroom_core.errors import did_you_mean, nearest
 from greenroom_core.jsonbody import decode_json
 from greenroom_core.outbox import WORLD
@@ -28,10 +29,12 @@ def _whole_number_as_text(value: object) -> object:
 
 
 def _epoch(value: object) -> object:
-    try:
-        return from_iso(value) if isinstance(value, str) else value
-    except ValueError:
-        raise ValueError("give seconds since the epoch, or a time such as 2026-12-25T10:00:00.250Z") from None
+    if not isinstance(value, str):
+        return value
+    with suppress(ValueError, OverflowError):
+        if (moment := datetime.fromisoformat(value)).tzinfo is not None:
+            return moment.timestamp()
+    raise ValueError("give seconds since the epoch, or a time with its zone, such as 2026-12-25T10:00:00.250Z")
 
 
 _Name = Annotated[str, StringConstraints(min_length=1, max_length=255), BeforeValidator(_whole_number_as_text)]

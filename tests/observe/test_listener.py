@@ -119,6 +119,7 @@ async def test_a_bad_request_is_refused_whole_with_its_cause(heard):
         ({"json": good | {"decision": "yes"}}, 400, "'approve' or 'reject'"),
         ({"json": good | {"decision": {"decision": "approve", "usr": "maria"}}}, 400, "Did you mean 'user'"),
         ({"json": good | {"at": "yesterday"}}, 400, "seconds since the epoch"),
+        ({"json": good | {"at": "2026-12-01 12:00:00"}}, 400, "with its zone"),
         ({"json": good | {"at": time.time() * 1000}}, 400, "not milliseconds"),
         ({"data": b"key=k"}, 400, "not JSON"),
         ({"data": b" " * (MAX_BYTES + 1)}, 413, "limit"),

@@ -6,7 +6,7 @@ import pytest
 
 from greenroom.store.observations import Ledger
 from tests.observe.stories import be_busy, small_pages
-from tests.observe.support import SEED, effects, only, story
+from tests.observe.support import SEED, effects, only, seeded, story
 
 DAY = 86400
 ANA = ["sub_ana", "square/customer/SQANA"]
@@ -149,6 +149,22 @@ async def test_an_absence_longer_than_stripe_keeps_events_ends_the_coverage(prod
     await world.observe()
     world.wait(away * DAY)
     assert round((world.now() - (await world.observe())["stripe"].since) / DAY) == covered
+
+
+async def test_a_record_that_changed_in_such_an_absence_is_read_again(production, open_at, database_url):
+    world = production(only("stripe"))
+    world.store = await open_at(database_url)
+    await world.checkpoint("received", "earlier", refs=["sub_ana"])
+    await world.observe()
+    world.stripe("DELETE", "subscriptions/sub_ana")
+    world.wait(31 * DAY)
+
+    for name in ("received", "parked"):
+        await world.checkpoint(name, refs=["sub_ana"])
+        await world.observe()
+
+    assert seeded(await world.capture(), "stripe/subscription/sub_ana")["after"]["status"] == "canceled"
+    assert [read["path"] for read in world.reads()].count("/v1/subscriptions/sub_ana") == 2
 
 
 async def test_a_write_that_the_list_shows_late_is_found_within_the_declared_lag(production):

@@ -12,6 +12,9 @@ from greenroom.store.terms import term
 T = TypeVar("T")
 Json = dict[str, Any]
 
+ONCE_SECONDS = 7 * 86400
+"""How long a request to make once counts as made. Shorter than any vendor keeps its changes, so no pause hides one."""
+
 
 class Queued(NamedTuple):
     """A request to make. `due` is when what led to it was asked for. `ticket` tells one asking from the next."""
@@ -79,7 +82,9 @@ class Ledger:
         for read in reads:
             values = (read.service, term(read.id), read.due, secrets.token_hex(8), orjson.dumps(read.data))
             rows[read.once].append((self._watch, *values))
-        await self._session.many(f"{insert} WHERE reads.data IS NOT NULL", rows[True])
+        stale = f"reads.due < excluded.due - {ONCE_SECONDS}"
+        kept = f"data = coalesce(reads.data, excluded.data) WHERE reads.data IS NOT NULL OR {stale}"
+        await self._session.many(f"{insert}, {kept}", rows[True])
         await self._session.many(f"{insert}, ticket = excluded.ticket, data = excluded.data", rows[False])
 
     async def next_read(self, service: str, due_by: float) -> Queued | None:
