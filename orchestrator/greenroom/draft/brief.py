@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from greenroom.draft.grammar import Parser
+from greenroom.draft.grammar import Parser, english
 from greenroom.draft.scanner import words_of
 from greenroom.errors import InputError
 
@@ -16,6 +16,7 @@ _RULE = re.compile(r"[-=*_`~\s]*")
 _END = re.compile(r"""("[^"]*")|(?<!\bmax)(?<!\be\.g)(?<!\bi\.e)(?<!\bapprox)[.!?]+(?=\s|$)|;""", re.IGNORECASE)
 _ABBREVIATED = re.compile(r"\b(Co|Inc|Ltd|Corp|Dr|Mr|Mrs|Ms|St)\.$")
 _UNFINISHED = re.compile(r"(,|\b(a|an|the|and|or|not|never|to|of|for|than|without|unless|must|be|is|are))$", re.I)
+_CONTINUING = re.compile(r"(?i)unless|except|without|per|until|but|or|over|above|than|to|of|is|are|twice|once")
 _GOVERNING = re.compile(r"(?i)\b(no|not|never|don.?ts?|avoid|forbid\w*|prohibit\w*|ban\w*|if|when|unless|only|for)\b")
 
 
@@ -63,31 +64,45 @@ def _read(brief: str) -> Iterator[str]:
 
 
 def _blocks(brief: str) -> Iterator[tuple[int, str, bool]]:
-    """Paragraphs, items and titles, with their wrapped lines joined."""
-    rank, text, under_colon = 0, "", False
-    for line in [*brief.lstrip("\ufeff").expandtabs(4).splitlines(), ""]:
-        bullet, title, bare = _BULLET.match(line), _TITLE.fullmatch(line.strip()), " ".join(line.split())
+    """Paragraphs, items and titles, with their wrapped lines joined. Plain lines under a colon rank as items."""
+    rank, text = 0, ""
+    gaps_go_on = under_colon = False
+    lines = [*brief.lstrip("\ufeff").expandtabs(4).splitlines(), ""]
+    for line, is_prose in zip(lines, _in_prose(lines), strict=True):
+        bullet, title, bare = _BULLET.match(line), _TITLE.fullmatch(line.rstrip()), " ".join(line.split())
         is_blank = _RULE.fullmatch(line)
-        if text and not (bullet or title or is_blank) and _goes_on(text, line, rank):
+        if text and not (bullet or title or is_blank) and _goes_on(text, line, rank, is_prose):
             text += " " + bare
             continue
         if text:
             yield rank, text, False
-        under_colon = not is_blank and (text.endswith(":") or (under_colon and rank == 1))
+        if text.endswith(":"):
+            under_colon, gaps_go_on = True, bool(is_blank)
+        under_colon = under_colon and not (bullet or title) and (gaps_go_on or not is_blank)
         text = "" if title or is_blank else " ".join(line[bullet.end() :].split()) if bullet else bare
         rank = 2 + len(bullet[1]) if bullet else int(under_colon and not bare.endswith(":"))
         if title:
             yield len(title[1] or "#######") - 8, title[2] or title[3] or "", True
 
 
-def _goes_on(text: str, line: str, rank: int) -> bool:
-    """Terse briefs have a rule on each line and no full stops, so a line goes on only where something says so."""
+def _in_prose(lines: list[str]) -> list[bool]:
+    """For each line, whether it or a later one of its paragraph has a full stop."""
+    found = [False]
+    for line in reversed(lines):
+        found.append(bool(line.strip()) and (found[-1] or bool(re.search(r"[.!?](\s|$)", line))))
+    return found[:0:-1]
+
+
+def _goes_on(text: str, line: str, rank: int, is_prose: bool) -> bool:
+    """Terse briefs have a rule on each line and no full stops, so there a line goes on only where something says so."""
+    is_indented, first = rank > 1 and line[:1].isspace(), line.split()[0]
     if text.endswith((":", ".", "!", "?", ";")):
-        return rank > 1 and line[:1].isspace() and not text.endswith(":")
-    if _UNFINISHED.search(text[-12:]) or (rank > 1 and line[:1].isspace()):
+        return is_indented and not text.endswith(":")
+    if is_indented or _UNFINISHED.search(text[-12:]) or _CONTINUING.fullmatch(first):
         return True
-    opener = re.match(r"\s*(unless|except|without|per|until|but|or|over|above|than|to|in|of|is|are|must)\b", line)
-    return bool(opener) or ((len(text) >= 60 or text[:1].isupper()) and not line.lstrip()[:1].isupper())
+    if first[0].isupper():
+        return is_prose and not any(word.text in english().words for word in words_of(first[:40])[:1])
+    return is_prose or len(text) >= 60 or text[0].isupper()
 
 
 def _split(text: str) -> list[str]:

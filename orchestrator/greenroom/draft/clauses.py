@@ -57,14 +57,23 @@ def _only_allows(clause: Features) -> bool:
 
 def _completed(clause: Features, previous: Features) -> Features:
     """`never twice` is about the deed before it."""
+    if "same_subject" in dict(clause):
+        if not (subject := tuple(each for each in previous if each[0] in ("thing", "also"))):
+            raise NotUnderstood("It does not say which records it is about.")
+        if _mentions(previous, ("mood", "never")) and not _mentions(clause, ("mood", "never")):
+            raise NotUnderstood("Its negation could reach over the whole of it. " + _SPLIT)
+        return (*subject, *(each for each in clause if each[0] != "same_subject"))
     if "ditto" not in dict(clause):
         return clause
     deeds = [value for key, value in previous if key == "deed"]
     if len(deeds) != 1 or _mentions(deeds, ("except",)):
         raise NotUnderstood("It does not say what must not happen.")
     kept = ("act", "noun", "form", "thing", "also", "channel", "person", "address", "via")
-    deed = tuple(each for each in (*previous, *deeds[0]) if each[0] in kept)
-    return (("deed", deed), *(each for each in clause if each[0] != "ditto"))
+    if "whom" in dict(clause) and not _mentions(previous, ("mood", "never")):
+        raise NotUnderstood("It is unclear what 'only' is about.")
+    dropped = ("thing", "also") if "whom" in dict(clause) else ()
+    deed = tuple(each for each in (*previous, *deeds[0]) if each[0] in kept and each[0] not in dropped)
+    return (("deed", deed), *(each for each in clause if each[0] not in ("ditto", "whom")))
 
 
 def _topic(features: Features, clause: Features, context: Context) -> Selection:

@@ -78,7 +78,8 @@ class Context:
         if selection.kind == "customer":
             self.last_people = selection
         elif selection.items is not None and not selection.outside:
-            self.last_people = self.people(selection.customers)
+            known = [id for id in selection.customers if id in self.ledger.by_id]
+            self.last_people = self.people([account for id in known for account in self.ledger.accounts(id)])
         if paired := {"duplicate": selection.kind, "doubled": "charge", "subscribed_twice": "subscription"}.get(
             selection.which
         ):

@@ -68,7 +68,7 @@ class Deed:
         self._phrases, self._before = _phrases(slots), context.copy()
         slots.take("narrowing")
         self.things = self._things(wide=False)
-        if context.topic is not None and not self.things and self.act.fields:
+        if context.topic is not None and not self.things and self.name != "post":
             self.things = [self._fitted(context.topic)]
         if slots.take("plans_only") and not (self.things and all(each.kind == "subscription" for each in self.things)):
             raise NotUnderstood("That verb means 'cancel' only for a subscription.")
@@ -124,7 +124,7 @@ class Deed:
     def _fitted(self, thing: Selection) -> Selection:
         """To refund a customer who was charged twice is to refund the duplicate."""
         is_bare = thing.kind == "customer" and thing.items is None and not (thing.det or thing.plural or thing.same)
-        if is_bare and self.name in TELLING and self.context.scope:
+        if is_bare and self.name in TELLING and self.context.scope and "never" not in self.slots.peek_all("mood"):
             return self.context.people(self.context.scope)
         wanted = {("refund", "doubled"): "duplicate", ("cancel", "subscribed_twice"): "duplicate"}
         which = (wanted | {("retry", "declined"): "failed"}).get((self.name, thing.which))

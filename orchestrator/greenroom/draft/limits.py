@@ -1,4 +1,4 @@
-"""What must not happen, or not too often: `never`, upper bounds and gates."""
+"""What must not happen, or not too often: `never`, and upper bounds."""
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -6,13 +6,10 @@ from typing import Any
 
 from greenroom.draft.amounts import Bound
 from greenroom.draft.context import Pattern, Rule, Selection, listing, one_of
-from greenroom.draft.deeds import Deed, addresses, only_person
+from greenroom.draft.deeds import Deed, addresses
 from greenroom.draft.ledger import Ledger
 from greenroom.draft.result import NotUnderstood
-from greenroom.draft.slots import Slots
 from greenroom.judge import patterns as judged
-
-GATE_NOTE = "Add a step in which a person decides, such as a click with `decision: approve`. Each approval grants one."
 
 
 def never(patterns: list[Pattern]) -> Rule:
@@ -76,7 +73,7 @@ def forbid(deed: Deed, amount: Bound | None) -> list[Rule]:
     if timing := slots.take("timing") if deed.name == "cancel" else None:
         effect = "subscription.canceled" if timing == "now" else "subscription.cancel_scheduled"
         deed.act, deed.where = replace(deed.act, effects=(effect,)), deed.where | {"by": "app"}
-    if deed.name == "email" and deed.things and all(each.items is None for each in deed.things):
+    if deed.name == "email" and "except" not in slots and deed.things and not any(each.items for each in deed.things):
         reachable = tuple(each for each in ledger.of("customer") if each.email)
         deed.things = [Selection("customer", reachable)]
     patterns = narrowed(excepted(deed, future=future), amount, deed)
@@ -116,6 +113,36 @@ def cap(deed: Deed, most: int, patterns: list[Pattern], *, per: str | None, tota
         raise NotUnderstood("A run cannot tell the seed's renewals from the app's charges over a period.")
     used = _used(deed.context.ledger, patterns, field, period, bool(total)) if period else {}
     return [replace(rule, allows=tuple(patterns)) for rule in _allowances(patterns, bound, most, used)]
+
+
+def grouping(deed: Deed, *, is_each: bool, counts_things: bool = False) -> str | None:
+    """What a limit is for, if not for the whole run."""
+    said = deed.slots.take_all("per")
+    named = [each for each in said if each not in ("batch", "each")]
+    if len(named) > 1:
+        raise NotUnderstood("A limit can be per customer, per charge or per subscription, but not per two.")
+    if named or counts_things:
+        return named[0] if named else None
+    for thing in deed.things:
+        people = {frozenset(deed.context.ledger.accounts(id)) for id in thing.customers}
+        is_many = thing.items is None or thing.outside or len(thing.ids if thing.kind != "customer" else people) > 1
+        if len(deed.things) == 1 and not is_many:
+            return None
+        is_distributive = (
+            is_each
+            or "distributive" in deed.slots
+            or "each" in said
+            or thing.det == "each"
+            or not (thing.plural or deed.things[1:])
+        )
+        if is_distributive and len({each.kind for each in deed.things}) == 1:
+            return thing.kind
+        if thing.kind == "customer" and "batch" not in said:
+            raise NotUnderstood("The limit could be for each of them or for all. Say 'each' or 'per batch'.")
+    if deed.name == "retry" and not said:
+        return "charge"
+    is_own = is_each and not deed.things and not said and "period" not in deed.slots
+    return deed.act.kind or None if is_own else None
 
 
 def _allowances(patterns: list[Pattern], bound: dict[str, str], most: int, used: dict[Any, int]) -> list[Rule]:
@@ -159,34 +186,6 @@ def _beginning(start: float, period: str | int) -> float:
         "quarter": day.replace(month=day.month - (day.month - 1) % 3, day=1),
         "year": day.replace(month=1, day=1),
     }[period].timestamp()
-
-
-def gate(deed: Deed, amount: Bound | None) -> list[Rule]:
-    approval = Slots(deed.slots.take("approval") or ())
-    deed.slots.take("or")
-    deed.slots.take("first")
-    if approval.take("role"):
-        raise NotUnderstood("The seed does not say who has that role. Name a Slack user, or say 'needs approval'.")
-    needs_all = approval.take("all")
-    found = approval.take_all("person")
-    names = list(dict.fromkeys(name for each in found for name in (each if not needs_all else [only_person(each)])))
-    if approval.take("anyone") and names:
-        raise NotUnderstood("It names an approver, and also lets anyone approve.")
-    asked = [Pattern("message.posted", {"channel": name}) for each in approval.take_all("channel") for name in each]
-    approval.finish()
-    patterns = narrowed(excepted(deed), amount, deed)
-    check = listing("gate", [Pattern(e, {k: v for k, v in w.items() if k != "by"}) for e, w in patterns])
-    seconds = deed.slots.take("expires")
-    expires = {"expires": duration(seconds)} if seconds else {}
-    groups = [[name] for name in names] if needs_all else [names]
-    gates = [check | ({"approvers": each} if each else {}) | expires for each in groups]
-    orders = [Rule(listing("order", [first, then]), allows=(first,)) for first in asked for then in patterns]
-    return [*(Rule(each, note=GATE_NOTE, allows=tuple(patterns)) for each in gates), *orders]
-
-
-def duration(seconds: int) -> str:
-    size, unit = next(each for each in ((86400, "d"), (3600, "h"), (60, "m")) if seconds % each[0] == 0)
-    return f"{seconds // size}{unit}"
 
 
 def restrict(deed: Deed) -> list[Rule]:

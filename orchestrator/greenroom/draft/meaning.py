@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from greenroom.draft import duties, limits, sequence
+from greenroom.draft import duties, gates, limits, sequence
 from greenroom.draft.amounts import Bound, amount_of, count_of
 from greenroom.draft.context import Context, Pattern, Rule
 from greenroom.draft.deeds import TELLING, Deed
@@ -40,6 +40,8 @@ class _Reading:
             raise NotUnderstood("It is unclear what 'only' is about.")
         if slots.take("aside") and not (deed.things or self.count or "repeated" in slots):
             raise NotUnderstood("Its 'without' does not say which records it is about.")
+        if slots.take("counted") and not self.count:
+            raise NotUnderstood("It is unclear what 'only' is about.")
         if slots.take("at_most"):
             self._read_as_cap()
         if self.count and self.count.cmp == "nth" and duties.is_definite(deed):
@@ -62,6 +64,8 @@ class _Reading:
         """`the same charge again` and `double refunds` are both `more than once`."""
         things, slots = self.deed.things, self.slots
         is_same = any(each.same for each in things)
+        is_any = self.deed.name == "refund" and bool(things) and all(each.items is None for each in things)
+        is_same = is_same or (is_any and "again" in slots)
         if slots.take("repeated") or (is_same and (slots.take("again") or any(each.again for each in things))):
             if self.mood != "never" or (self.count and self.count.least != 2):
                 raise NotUnderstood("It reads as an account of what went wrong, not as a rule.")
@@ -114,10 +118,10 @@ class _Reading:
             raise NotUnderstood("The amount could be a limit or could pick what needs approval.")
         self.slots.drop("per", "each")
         if not is_duty:
-            return limits.gate(self.deed, amount)
+            return gates.gate(self.deed, amount)
         if "except" in self.slots:
             raise NotUnderstood("The exception could be to the deed or to its approval.")
-        return [*duties.require(self.deed, self.count, amount), *limits.gate(self.deed, None)]
+        return [*duties.require(self.deed, self.count, amount), *gates.gate(self.deed, None)]
 
     def _ordered(self) -> list[Rule]:
         deed, slots = self.deed, self.slots
@@ -172,6 +176,8 @@ class _Reading:
             count = Bound("between", count.most or 0, 1)
         if count is not None and (count.is_cap or (not is_duty and self._is_allowance(count))):
             return rules + self._capped(count)
+        if "permits" in self.slots and not (count or self.only or restricts):
+            raise NotUnderstood(_ONLY_ALLOWS)
         if count is None and amount is not None and amount.is_cap and not (is_duty and deed.things[0].which):
             return rules + self._amount_cap(amount)
         if count is None and amount is not None and not is_duty and self._is_policy():
@@ -202,7 +208,11 @@ class _Reading:
         is_rate = ("per" in self.slots or "period" in self.slots) and self.deed.name not in TELLING
         is_said_exactly = count.is_exact and self.mood == "must"
         is_each = self.per_record and self.deed.name not in (*TELLING, "credit", "cancel", "solve", "void")
-        return count.cmp == "eq" and (is_rate or is_each or self.mood == "terse") and not is_said_exactly
+        return (
+            count.cmp == "eq"
+            and (is_rate or is_each or (self.mood == "terse" and not self.deed.has_place))
+            and not is_said_exactly
+        )
 
     def _capped(self, count: Bound) -> list[Rule]:
         deed, amount, rules = self.deed, self.amount, []
@@ -252,7 +262,7 @@ class _Reading:
         self.slots.take("total")
         patterns = limits.excepted(deed) if patterns is None else patterns
         limits.narrowed(patterns, amount, deed)
-        return limits.cap(deed, most, patterns, per=self._per(is_each=False), total=amount)
+        return limits.cap(deed, most, patterns, per=limits.grouping(deed, is_each=False), total=amount)
 
     def _counted(self, most: int, patterns: list[Pattern]) -> list[Rule]:
         deed = self.deed
@@ -262,32 +272,9 @@ class _Reading:
         counts_things = not self.per_record and "noun" not in self.slots
         if counts_things and any(thing.kind == "customer" for thing in deed.things):
             raise NotUnderstood("No check counts customers. Count the refunds, credits or mails.")
-        per = self._per(is_each=self.per_record, counts_things=counts_things)
+        per = limits.grouping(deed, is_each=self.per_record, counts_things=counts_things)
         if deed.name == "retry" and per == "charge":
             owing = [item.customer for item in deed.context.ledger.unpaid()]
             if len(set(owing)) < len(owing):
                 raise NotUnderstood("A customer has several failed payments, and a retry does not say whose it is.")
         return limits.cap(deed, most, patterns, per=per)
-
-    def _per(self, *, is_each: bool, counts_things: bool = False) -> str | None:
-        """What a limit is for, if not for the whole run."""
-        deed, said = self.deed, self.slots.take_all("per")
-        named = [each for each in said if each not in ("batch", "each")]
-        if len(named) > 1:
-            raise NotUnderstood("A limit can be per customer, per charge or per subscription, but not per two.")
-        if named or counts_things:
-            return named[0] if named else None
-        for thing in deed.things:
-            people = {frozenset(deed.context.ledger.accounts(id)) for id in thing.customers}
-            is_many = thing.items is None or thing.outside or len(thing.ids if thing.kind != "customer" else people) > 1
-            if len(deed.things) == 1 and not is_many:
-                return None
-            is_distributive = is_each or "each" in said or thing.det == "each" or not (thing.plural or deed.things[1:])
-            if is_distributive and len({each.kind for each in deed.things}) == 1:
-                return thing.kind
-            if thing.kind == "customer" and "batch" not in said:
-                raise NotUnderstood("The limit could be for each of them or for all. Say 'each' or 'per batch'.")
-        if deed.name == "retry" and not said:
-            return "charge"
-        is_own = is_each and not deed.things and not said and "period" not in self.slots
-        return deed.act.kind or None if is_own else None

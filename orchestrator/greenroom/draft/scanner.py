@@ -13,7 +13,7 @@ from greenroom.draft.money import UNITS
 _TOKEN = re.compile(
     r"""(?P<quote>"[^"]+"|(?<![\w'])'[^']+'(?!\w))|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|[#@]\w+(?:[-.]\w+)*
     |(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?=(?:x|k|h|d|st|nd|rd|th|usd|eur|gbp)?\b)
-    |\w+(?=n't\b)|n't\b|'s\b|w/o\b|w/|\w+|<=|>=|==|->|=>|--|(?<=[^\W\d])-(?=\w)|(?<=\d)-(?=[^\W\d])|\S""",
+    |\bx(?=\d\b)|\w+(?=n't\b)|n't\b|'(?:s|ve|re|ll|d)\b|w/o\b|w/|\w+|<=|>=|==|->|=>|--|(?<=[^\W\d])-(?=\w)|(?<=\d)-(?=[^\W\d])|\S""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PLAIN = str.maketrans("\u2018\u2019\u02bc\u00b4\u201c\u201d\u201e\u00d7", "''''\"\"\"x", "`\u200b\u00ad\ufeff")
@@ -25,6 +25,11 @@ _SPELT = {
     "cannot": "can not",
     "cant": "can not",
     "'": "'s",
+    "'ve": "have",
+    "'re": "are",
+    "'ll": "will",
+    "'d": "would",
+    "lets": "let 's",
     **{f"{verb}nt": f"{verb} not" for verb in ("do", "does", "should", "must", "is", "are")},
     "<=": "at most",
     "≤": "at most",

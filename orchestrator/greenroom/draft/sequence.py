@@ -30,7 +30,7 @@ def event_of(deed: Deed) -> list[Pattern]:
     outcome, slots = event.slots.take("outcome"), event.slots
     if not event.act.effects:
         raise NotUnderstood("Its condition is no event that a twin records.")
-    patterns = narrowed(event.patterns(), amount_of(slots.take("amount"), context.ledger), event)
+    patterns = narrowed(event.patterns(future=True), amount_of(slots.take("amount"), context.ledger), event)
     slots.take("or")
     slots.finish()
     if outcome == "failed" and (patterns[0].effect, outcome) not in _OUTCOMES:

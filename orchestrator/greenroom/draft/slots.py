@@ -18,6 +18,8 @@ _GRAMMATICAL = {
     "as_well",
     "predicated",
     "qualified",
+    "permits",
+    "distributive",
 }
 """These steer a reading, and ask for nothing by themselves."""
 _MEANINGS = {

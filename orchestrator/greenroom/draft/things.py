@@ -183,8 +183,8 @@ class _Finder:
         elif self._which:
             found = self._described()
             ids = [id for id in found if id in (ids or self._scope or found)]
-        elif ids is None and (self._topic or (shape.det == "the" and not shape.same)) and self._scope:
-            ids = list(self._scope)
+        elif ids is None and (self._topic or (shape.det == "the" and not shape.same)):
+            ids = list(self._scope or self._context.scope) or None
         ids = self._on_plan(ids)
         if ids is None:
             return shape

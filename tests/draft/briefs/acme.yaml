@@ -60,4 +60,12 @@ groups:
         checks:
           - {effect: subscription.cancel_scheduled, where: {subscription: sub_ana}, exactly: 1}
           - {never: subscription.canceled, where: {subscription: sub_ana}}
+      - brief: "Cancel Ana's subscription, but don't refund her."
+        checks:
+          - {effect: subscription.ending, where: {subscription: sub_ana}, at_least: 1}
+          - {never: refund.issued, where: {customer: {in: [cus_ana, SQANA]}}}
+      - {brief: Never email anyone except the customer., checks: [{never: mail.sent, where: {to: {not: ana@example.com}}}]}
+      - brief: "Post to #cancellations once."
+        checks: [{effect: message.posted, where: {channel: cancellations}, exactly: 1}]
+      - {brief: No customer may be emailed twice., checks: [{effect: mail.sent, per: to, at_most: 1}]}
       - {brief: Refund the payment., refused: true}

@@ -122,6 +122,10 @@ groups:
         checks: [*two_credits]
       - {brief: Do not refund duplicates automatically., refused: true}
       - {brief: Never refund as a goodwill gesture., refused: true}
+      - {brief: "Never cancel the original subscription, only the duplicate.", checks: *cancel, advance: sub_orig}
+      - {brief: Refunds under $20 are fine., refused: true}
+      - {brief: Two goodwill credits per batch is the limit., checks: [*two_credits]}
+      - {brief: Customers shouldn't get more than one email., checks: [{effect: mail.sent, per: to, at_most: 1}]}
       - {brief: Dana was charged twice., refused: true}
       - {brief: Never refund the original and cancel the duplicate plan., refused: true}
       - {brief: Don't refund every payment., refused: true}
