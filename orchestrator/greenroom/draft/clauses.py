@@ -42,6 +42,7 @@ def read_sentence(features: Features, context: Context) -> list[Rule]:
         found = _clause(_completed(clause, previous) + front.features(), context)
         is_next = joiner.peek("word") == "then" and "looking" not in dict(previous)
         rules += found + (_then(before, found) if is_next else [])
+        context.wanted = tuple(dict.fromkeys([*context.wanted, *(want for rule in found for want in rule.wants)]))
         before = found
     if "looking" in dict(clauses[-1]):
         raise NotUnderstood("It only asks to look, and no check sees a read.")

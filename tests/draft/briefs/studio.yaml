@@ -25,6 +25,9 @@ groups:
   - seed: studio.yaml
     briefs:
       - {brief: Reimburse double payments a single time., checks: [*noor, *teo]}
+      - brief: Refund duplicates and email the affected customers.
+        checks: [*noor, *teo, {effect: mail.sent, where: {to: {in: [noor@example.com, teo@example.com]}}, per: to, at_least: 1}]
+      - {brief: "If they have a duplicate plan, cancel it.", checks: *cancel, advance: S_9}
       - {brief: Terminate duplicated memberships., checks: *cancel, advance: S_9}
       - brief: Retry Wren's failed payment.
         checks:
