@@ -82,6 +82,12 @@ def test_writes_come_before_reads(clean):
     assert jobs[0].moves == [{"when": REFUND, "do": "lose_reply", "target": "ch_ana"}]
 
 
+def test_the_first_point_of_a_sort_gets_every_fault_before_the_second_gets_any(clean):
+    jobs = sorted(plan_sweep(clean[0], {"it": clean[1]}, None).jobs, key=lambda job: job.order)
+    later = ["nth" in job.moves[0] for job in jobs if job.moves[0]["when"] == "webhook stripe charge.refunded"]
+    assert later == sorted(later) and any(later) and not all(later)
+
+
 def test_shards_divide_the_jobs_between_them(clean):
     whole, *shards = (plan_sweep(clean[0], {"it": clean[1]}, shard).jobs for shard in (None, (1, 3), (2, 3), (3, 3)))
     assert all(shards)

@@ -41,7 +41,7 @@ class Plan:
 
 def plan_sweep(rehearsal: Rehearsal, found: Mapping[str, Sequence[Point]], shard: Shard | None) -> Plan:
     """`found` has the points of each scenario that is to be swept."""
-    plan, used = Plan(), Counter[int]()
+    plan, used, alike = Plan(), Counter[int](), Counter[str]()
     for scenario, point, others in _unshared(rehearsal, found):
         id = short_id(scenario, point.name)
         plan.points.append(_record(id, scenario, point, others))
@@ -58,7 +58,9 @@ def plan_sweep(rehearsal: Rehearsal, found: Mapping[str, Sequence[Point]], shard
             plan.cells.append(
                 Cell(point=id, fault=fault.name, schedule=schedule, state=state, run=None, finding=None, reason=reason)
             )
-        plan.jobs += _jobs(scenario, point, tried, None, len(plan.points))
+        sort = short_id(point.shape, point.made)
+        plan.jobs += _jobs(scenario, point, tried, None, len(plan.points), again=alike[sort] > 0)
+        alike[sort] += bool(tried)
     for index, skip in enumerate(rehearsal.sweep.skip):
         rule_data, why = skip.model_dump(exclude_defaults=True), skip.reason or "The file skips it."
         plan.skips.append({"scenario": skip.scenario, "rule": rule_data, "reason": why, "cells": used[index]})
@@ -81,15 +83,20 @@ def _playable(rehearsal: Rehearsal, scenario: str, point: Point) -> list[Fitting
     return [fault for fault in faults if _skipped_by(rehearsal, scenario, point, fault) is None]
 
 
-def _jobs(scenario: str, point: Point, faults: Sequence[Fitting], parent: Job | None, place: int) -> Iterator[Job]:
-    """Writes come before reads, and then each fault goes over all the points, money first, before the next."""
+def _jobs(
+    scenario: str, point: Point, faults: Sequence[Fitting], parent: Job | None, place: int, *, again: bool = False
+) -> Iterator[Job]:
+    """Writes come before reads, and the first point of each sort before those that come `again`.
+
+    Within that, each fault goes over all the points, money first, before the next.
+    """
     is_money = point.kind == "decision" or any(made.startswith(("refund.", "credit.")) for made in point.made)
 
     def job(fault: Fitting, then: Job | None = None) -> Job:
         id = short_id(scenario, point.name, fault.name, parent and parent.key)
         hit = {"label": point.label, "shape": point.shape, "fault": fault.name}
         note = {"role": "try", "schedule": id, "points": [*(parent.note["points"] if parent else ()), hit]}
-        order = (not point.write, COLUMNS.index(fault.name), not is_money, place)
+        order = (not point.write, again, COLUMNS.index(fault.name), not is_money, place)
         return Job(id, scenario, [*(parent.moves if parent else ()), fault.move], note, order, then)
 
     named = {fault.name: fault for fault in faults}
