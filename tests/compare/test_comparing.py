@@ -3,11 +3,13 @@ from dataclasses import replace
 import pytest
 
 from greenroom.compare.comparing import compare
+from greenroom.compare.loading import from_folder
 from greenroom.compare.terms import Declared, Terms
 from greenroom.errors import InputError
 from greenroom.observe.capture import Capture, Gap
 from tests.compare.cases import GATED, PLAIN, Play, accepting, captured, compared, rehearsed
 from tests.judge.traces import START
+from tests.support import ROOT
 
 PERIOD_END = PLAIN.replace(" cancel ", " schedule ")
 STATUS = "stripe.subscription_status"
@@ -257,3 +259,10 @@ def test_a_run_under_a_schedule_is_passed_over_and_of_trials_the_first_that_held
     trials = [run(GATED, "violated", trial=1), run(PLAIN, trial=2), run(GATED, trial=3)]
     for verdict, result in (("held", "same"), ("violated", "inconclusive")):
         assert compared(reference=rehearsed(*trials, trials=[{"scenario": "s", "verdict": verdict}])).result == result
+
+
+@pytest.mark.parametrize(("words", "result"), [("refund @done", "same"), ("refund refund @done", "different")])
+def test_a_receipt_that_states_no_facts_serves_by_its_traces(words, result):
+    reference, play = from_folder(ROOT / "tests/receipts/earlier")[0], Play(None, version="1.10")
+    play.refs = []
+    assert compared(words, reference, play=play).result == result

@@ -28,9 +28,7 @@ def compare(reference: Reference, capture: Capture, terms: Terms, now: float) ->
         return replace(unknown, reasons=[_no_such_case(reference, capture)])
     case = Observed(capture)
     unknown = replace(unknown, as_of=case.as_of())
-    if reasons := list(
-        dict.fromkeys(_incomparable(reference, offered or list(reference.baselines.values()), capture, terms))
-    ):
+    if reasons := list(_incomparable(reference, offered or list(reference.baselines.values()), capture, terms)):
         return replace(unknown, reasons=reasons)
     fits = {each.scenario: fit(each.conditions, case.traits) for each in offered}
     left = [each for each in offered if not fits[each.scenario].against]
@@ -53,7 +51,8 @@ def compare(reference: Reference, capture: Capture, terms: Terms, now: float) ->
     if open:
         reason = (
             f"Several scenarios may apply ({names}), since the case has not reported {', '.join(open)}. "
-            "It may still be under way: compare again once it has ended, or name one with --scenario."
+            "It is still under way, or a checkpoint was lost. "
+            "Compare again once it has ended, or name one with --scenario."
         )
     else:
         reason = f"Several scenarios apply ({names}). Name one with --scenario, or tell them apart in their `applies`."
