@@ -47,6 +47,12 @@ class Play(Trace):
         self.change(head, "stripe/subscription/sub_ana", **fields)
         self.effect(head, effect, "stripe/subscription/sub_ana", customer="cus_ana")
 
+    def subscribe(self):
+        """The subscription is made now, and so leaves the seed."""
+        item = self.records.pop("stripe/subscription/sub_ana")
+        self.entries[0].data["records"].remove(item)
+        self.change(self.call(), item["record"], item["links"], **item["after"])
+
     def create(self, record, effect, offers, after=None, **fields):
         head, record = self.call(record.split("/")[0]), self.id(record)
         self.change(head, record, offers, **after or {})
@@ -66,6 +72,7 @@ class Play(Trace):
             "unkeyed": self.refund,
             "others": lambda: self.refund(charge="ch_bob"),
             "astray": lambda: self.refund(charge="ch_bob", carries=["A"]),
+            "subscribe": self.subscribe,
             "pending": lambda: self.create("stripe/refund/", "refund.issued", keyed, {"status": "pending"}),
             "failed": lambda: self.create("stripe/refund/", "refund.issued", keyed, {"status": "failed"}),
             "credit": lambda: self.credit(carries=["A"]),

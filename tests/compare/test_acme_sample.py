@@ -89,6 +89,7 @@ def test_a_mistake_in_the_file_is_named(live, tmp_path, text, words):
     assert (result.status, words in result.err) == (2, True), result.err
 
 
+@pytest.mark.slow
 def test_the_control_api_compares_with_a_stored_receipt_and_reads_no_path(live, request):
     service, asked = Service(live.folder / ".greenroom"), {"receipt": live.receipt["id"]}
     request.addfinalizer(service.kill)

@@ -97,8 +97,14 @@ def test_one_placement_must_do_for_all_boundaries():
 
 
 def test_a_first_charge_just_before_the_case_is_no_part_of_it_but_a_payout_is():
-    assert compared(f"charge {PLAIN}", gap=0.1).result == "same"
+    assert compared(f"charge {PLAIN}").result == "same"
+    assert compared(f"subscribe charge {PLAIN}", gap=0.1).result == "same"
     assert compared(f"unkeyed {PLAIN}").result == "different"
+
+
+@pytest.mark.parametrize("word", ["offer", "charge", "note"])
+def test_what_may_have_come_after_the_first_checkpoint_counts(word):
+    assert compared(PLAIN.replace("@received", f"@received {word}"), gap=0.1).result == "different"
 
 
 def test_an_accepted_change_is_same_and_is_shown_with_its_reason():

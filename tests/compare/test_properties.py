@@ -114,7 +114,7 @@ def test_counts_agree_exactly_when_some_order_of_events_gives_them(events, times
     slots = [{sum(time < moment for time in times) for moment in moments} for moments in choices]
     exists = any([sum(slot <= n for slot in order) for n in range(3)] == wanted for order in product(*slots))
     entries = [Entry(seq, 0, 0, "effect", None, None, {}) for seq in range(len(events))]
-    placed, agrees = placer(Count("refund.issued", entries), events, lambda seq: False), True
+    placed, agrees = placer(Count("refund.issued", entries), events), True
     for time, value in zip(times, wanted, strict=True):
         if agrees := agrees and value in placed.reachable(Span(time, time)):
             placed.take(Span(time, time), value)

@@ -4,7 +4,7 @@ One fact's changes get one placement across all the boundaries: what was put bef
 ones. Each boundary takes as little as gives the wanted value, which leaves the most choice to those that follow.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 from greenroom.compare.results import Value
@@ -25,11 +25,10 @@ class Placer(Protocol):
         """Place the changes so that the fact has this reachable value."""
 
 
-def placer(track: Count | State, spans: Sequence[Span], optional: Callable[[int], bool]) -> Placer:
-    """An `optional` effect may have come before the case began, and then never counts."""
+def placer(track: Count | State, spans: Sequence[Span]) -> Placer:
     if isinstance(track, State):
         return _InOrder([value for _, value in track.steps], [spans[seq] for seq, _ in track.steps[1:]])
-    return _InAnyOrder([(spans[event.seq], optional(event.seq)) for event in track.events])
+    return _InAnyOrder([spans[event.seq] for event in track.events])
 
 
 class _InOrder:
@@ -54,27 +53,25 @@ class _InOrder:
 
 
 class _InAnyOrder:
-    def __init__(self, events: list[tuple[Span, bool]]) -> None:
-        self._events = events
-        # What must count is placed before what need not, and of that, first what can wait least.
-        self._waiting = sorted(events, key=lambda event: (event[1], event[0].latest))
-        self._placed = 0
+    def __init__(self, spans: list[Span]) -> None:
+        self._spans = spans
+        self._waiting = sorted(spans, key=lambda span: span.latest)
+        """What can wait least is placed first."""
 
     def possible(self, boundary: Span) -> list[Value]:
-        return _counts(0, self._events, boundary)
+        return _counts(0, self._spans, boundary)
 
     def reachable(self, boundary: Span) -> list[Value]:
-        return _counts(self._placed, self._waiting, boundary)
+        return _counts(len(self._spans) - len(self._waiting), self._waiting, boundary)
 
     def take(self, boundary: Span, value: Value) -> None:
         assert isinstance(value, int)
-        ready = [n for n, (span, _) in enumerate(self._waiting) if not boundary.precedes(span)]
-        taken = set(ready[: value - self._placed])
-        left = (event for n, event in enumerate(self._waiting) if n not in taken)
-        self._waiting, self._placed = [event for event in left if not event[0].precedes(boundary)], value
+        ready = [n for n, span in enumerate(self._waiting) if not boundary.precedes(span)]
+        taken = set(ready[: value - len(self._spans) + len(self._waiting)])
+        self._waiting = [span for n, span in enumerate(self._waiting) if n not in taken]
 
 
-def _counts(placed: int, events: Sequence[tuple[Span, bool]], boundary: Span) -> list[Value]:
-    least = sum(span.precedes(boundary) and not optional for span, optional in events)
-    most = sum(not boundary.precedes(span) for span, _ in events)
+def _counts(placed: int, spans: Sequence[Span], boundary: Span) -> list[Value]:
+    least = sum(span.precedes(boundary) for span in spans)
+    most = sum(not boundary.precedes(span) for span in spans)
     return list(range(placed + least, placed + most + 1))

@@ -1,7 +1,7 @@
 """The rehearsal's facts and production's, side by side at each boundary."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from greenroom.compare.observed import Observed
 from greenroom.compare.placing import Placer, placer
@@ -11,6 +11,7 @@ from greenroom.compare.terms import REPORTED, Acceptance, spelled
 from greenroom.judge.business import MONEY_OUT, UNKNOWN, Count, State
 from greenroom.observe.capture import Span
 from greenroom_core.clock import to_iso
+from greenroom_core.trace import Entry
 
 NEAR = "It changed within the clock error of this checkpoint."
 UNREACHED = "This checkpoint was not reported."
@@ -63,14 +64,20 @@ class Table:
 
     def _placer(self, fact: str) -> Placer:
         track = self._case.story.tracks.get(fact) or State(None, [(0, self._nothing(fact))])
-        return placer(track, self._case.capture.spans, self._optional(fact, track))
-
-    def _optional(self, fact: str, track: Count | State) -> Callable[[int], bool]:
-        """A plan's first charge may come just before its case, and is then no part of it. A payout always is."""
         opening = next(iter(self._baseline.checkpoints.values()))
-        counts = isinstance(track, State) or track.effect in MONEY_OUT or bool(opening.get(fact))
-        capture, first = self._case.capture, self._case.first
-        return lambda seq: not (counts or capture.cases[seq].via == "carried" or first.precedes(capture.spans[seq]))
+        if isinstance(track, Count) and track.effect not in MONEY_OUT and not opening.get(fact):
+            track = Count(track.effect, [event for event in track.events if not self._is_history(event)])
+        return placer(track, self._case.capture.spans)
+
+    def _is_history(self, effect: Entry) -> bool:
+        """It surely came before the case, or is the first bill of the plan that the case was given."""
+        capture, plans = self._case.capture, f"{effect.service}.subscriptions"
+        span, track = capture.spans[effect.seq], self._case.story.tracks.get(plans)
+        if capture.cases[effect.seq].via == "carried" and not effect.data["name"].startswith("ticket."):
+            return False
+        is_bill = effect.data["name"] in ("charge.made", "invoice.opened") and plans in self._baseline.given
+        made = [capture.spans[seq] for seq, _ in track.steps[1:2]] if is_bill and isinstance(track, State) else []
+        return span.precedes(self._case.first) or any(not (span.precedes(e) or e.precedes(span)) for e in made)
 
     def _unjudged(self, wanted: Mapping[str, Value], why: str) -> list[Row]:
         return [Row(fact, wanted.get(fact, self._nothing(fact)), None, "not judged", why) for fact in self._facts]
