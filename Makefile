@@ -4,7 +4,7 @@ BIN := .venv/bin
 SYSTEM_UV := $(shell command -v uv 2>/dev/null)
 UV := $(or $(SYSTEM_UV),.tools/bin/uv)
 
-.PHONY: rehearse test test-slow lint types bench soak gallery gallery-replay gallery-correct gallery-busy setup node constraints
+.PHONY: rehearse test test-slow lint types bench soak sweep-acme sweep-billing gallery gallery-replay gallery-correct gallery-busy setup node constraints
 
 rehearse: setup
 	@$(BIN)/greenroom run examples/acme
@@ -28,6 +28,12 @@ bench: setup
 
 soak: setup
 	$(BIN)/python scripts/soak.py examples/acme
+
+sweep-acme: setup
+	@$(BIN)/greenroom sweep examples/acme -k 'a restart while parked' -k 'payout to' -k 'payout as'
+
+sweep-billing: setup
+	@$(BIN)/greenroom sweep examples/billing-agent
 
 # BUGS="a b" picks some of the kinds.
 gallery: setup

@@ -23,6 +23,11 @@ vars:
   # Zendesk mails the customer too, so Acme's own mail is told by its subject.
   acme_mail: {contains: Your Acme cancellation}
 
+# How Acme tells a person that it cannot go on. Under a sweep's faults it must finish, or do one of these.
+escalation:
+  - {effect: message.posted, where: {channel: billing-alerts}}
+  - {effect: ticket.noted, where: {text: {contains: needs a person}}}
+
 # These hold in every scenario.
 checks:
   - {name: No case pays twice, effect: money.out, where: {by: app}, per: key, at_most: 1}

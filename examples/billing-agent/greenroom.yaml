@@ -2,7 +2,10 @@
 # Each scenario runs the whole job, makes one part of it go wrong, and looks closely at that part.
 format: 1
 workflow: {name: outage-cleanup, version: "1.0.0"}
-seed: billing-outage
+seed:
+  extends: billing-outage
+  slack:
+    channels: [{id: CBILLING, name: billing}]
 
 app:
   command: '"$GREENROOM_PYTHON" -m billing_agent'
@@ -13,6 +16,9 @@ app:
 vars:
   duplicate_charges: {in: [ch_1b, ch_123, ch_71, ch_110, ch_175, ch_122]}
   duplicate_subscriptions: {in: [sub_dup, sub_40, sub_34]}
+
+# How the job tells a person what it has left. Under a sweep's faults it must finish, or do this.
+escalation: {effect: message.posted, where: {channel: billing}}
 
 # These hold in every scenario.
 checks:

@@ -67,8 +67,13 @@ class Rehearsed:
     findings: dict[str, Findings]
 
 
-def select(rehearsal: Rehearsal, text: str | None) -> list[Scenario]:
-    """The scenario with exactly this name, or else all whose name holds the text, in any letter case."""
+def select(rehearsal: Rehearsal, texts: list[str] | None) -> list[Scenario]:
+    """For each text, the scenario with exactly that name, or else all whose name holds it, in any letter case."""
+    names = {scenario.name for text in texts or [None] for scenario in _named(rehearsal, text)}
+    return [scenario for scenario in rehearsal.scenarios if scenario.name in names]
+
+
+def _named(rehearsal: Rehearsal, text: str | None) -> list[Scenario]:
     scenarios = rehearsal.scenarios
     chosen = [scenario for scenario in scenarios if scenario.name == text]
     chosen = chosen or [scenario for scenario in scenarios if _folded(text or "") in _folded(scenario.name)]

@@ -6,6 +6,7 @@ import sys
 import stripe
 
 from billing_agent.agent import Agent
+from billing_agent.alerts import alert
 from billing_agent.billing import Billing
 from billing_agent.relay import Relay
 
@@ -21,8 +22,12 @@ def main() -> None:
     try:
         summary = Agent(batch, billing, relay).run()
     except stripe.StripeError as error:
-        sys.exit(f"billing-agent: stopped, and safe to run again. Stripe could not be read: {error}")
+        stopped = f"billing-agent: {batch} stopped, and is safe to run again. Stripe could not be read: {error}"
+        alert(os.getenv("SLACK_WEBHOOK_URL"), stopped)
+        sys.exit(stopped)
     print(summary)
+    if summary.left:
+        alert(os.getenv("SLACK_WEBHOOK_URL"), "\n".join([f"billing-agent: {batch} needs a person.", *summary.left]))
     sys.exit(1 if summary.left else 0)
 
 

@@ -54,12 +54,21 @@ class Billing:
         return (note.to_dict().get("metadata") or {}).get("batch") == self._batch
 
     def refund(self, charge: str) -> None:
-        self._ensure(
-            lambda: self._api.charges.retrieve(charge).refunded,
+        """Stripe counts a pending refund as made, but it may yet fail, and the job will not be there to see it."""
+
+        def find() -> Charge | None:
+            found = self._api.charges.retrieve(charge, {"expand": ["refunds"]})
+            return found if found.refunded else None
+
+        refunds = self._ensure(
+            find,
             lambda: self._api.refunds.create(
                 {"charge": charge, "reason": "duplicate"}, {"idempotency_key": f"refund:{charge}"}
             ),
-        )
+        ).refunds
+        for refund in refunds.data if refunds else ():
+            if refund.status in ("pending", "requires_action"):
+                raise NeedsPerson(f"its refund {refund.id} has not gone through yet")
 
     def cancel(self, subscription: str) -> None:
         """Stripe takes no idempotency key for this, and answers a second cancellation with a 404."""

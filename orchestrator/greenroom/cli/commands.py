@@ -76,7 +76,8 @@ def run(
         Path, typer.Argument(metavar="[PATH]", help="A rehearsal file, or a folder that holds a greenroom.yaml.")
     ] = Path("greenroom.yaml"),
     text: Annotated[
-        str | None, typer.Option("-k", metavar="TEXT", help="Only the scenarios whose name holds this text.")
+        list[str] | None,
+        typer.Option("-k", metavar="TEXT", help="Only the scenarios whose name holds this text. It may be repeated."),
     ] = None,
     workers: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Scenarios at a time. The default is the cores plus one.")

@@ -30,7 +30,7 @@ from greenroom.telemetry.logs import logging_to_stderr
 def run_rehearsal(
     path: Path,
     *,
-    text: str | None,
+    text: list[str] | None,
     workers: int | None,
     json: bool,
     junit: Path | None,

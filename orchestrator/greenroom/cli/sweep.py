@@ -57,7 +57,7 @@ def read_options(depth: int, budget: str | None, shard: str | None, fail_fast: b
 def run_sweep(
     path: Path,
     *,
-    text: str | None,
+    text: list[str] | None,
     options: Options,
     cluster: str | None,
     workers: int | None,

@@ -19,7 +19,8 @@ _Out = Annotated[Path | None, typer.Option(metavar="DIR", help="The receipt's fo
 def sweep(
     path: _Rehearsal = Path("greenroom.yaml"),
     text: Annotated[
-        str | None, typer.Option("-k", metavar="TEXT", help="Only the scenarios whose name holds this text.")
+        list[str] | None,
+        typer.Option("-k", metavar="TEXT", help="Only the scenarios whose name holds this text. It may be repeated."),
     ] = None,
     depth: Annotated[int, typer.Option(min=1, max=3, metavar="N", help="The most faults on one run.")] = 1,
     budget: Annotated[
