@@ -108,7 +108,7 @@ def test_a_click_approves_a_parked_acme_case_and_the_cancellation_appears_live(s
         {"wait": {"checkpoint": "parked"}},
     )
     page.get_by_role("button", name="Approve").click()
-    expect(page.locator("#notice")).to_have_text("Clicked.")
+    expect(page.locator("#notice")).to_have_text("Clicked, and recorded as an approval.")
     expect(page.locator("#recent")).to_contain_text("Subscription canceled")
     expect(page.get_by_role("button", name="Approve")).to_have_count(0)
     expect(erin.locator(".status")).to_have_text("Canceled")
@@ -255,6 +255,8 @@ def test_each_page_fits_a_phone_has_contrast_and_names_its_controls(signed_in, s
         "/",
         "/runs",
         "/worlds",
+        "/compare?key=k",
+        "/fidelity",
         f"/rehearsals/{receipt['id']}",
         f"/runs/{world.id}",
         "/search?q=ch_ana",

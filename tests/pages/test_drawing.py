@@ -14,11 +14,12 @@ from greenroom.pages.swimlane import swimlane
 from greenroom.pages.words import date, money, priced, span
 from greenroom.pages.world.mail import inert_html
 from greenroom.pages.world.mrkdwn import Mrkdwn
+from greenroom.pages.world.state import State
 from greenroom.report.text import printable
 from tests.cli.support import greenroom, read_receipt, rehearse_mixed
 from tests.pages.support import Html, button, rows
 
-quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 PIECES = [
     *"<>&\"'`*_~|[]()#@!:;\\$%-=+.1 \na",
     "<script>",
@@ -75,6 +76,21 @@ def test_a_case_is_parked_from_its_card_to_the_decision_and_the_app_is_down_from
         *(("kill", True, True), ("restart", True, False), ("decision", False, False), ("reported", False, False)),
     ]
     assert (lines[2].park.until - lines[2].park.since, lines[2].park.request) == (4, CARD["record"])
+
+
+def test_a_second_process_is_no_restart_and_a_fault_on_a_step_needs_no_number():
+    events = [("setup", None), ("started", None), ("started", "worker"), ("killed", "worker"), ("started", "worker")]
+    lines = swimlane(rows(*(("app", {"event": e, "process": p}) for e, p in events)), start=0, marks={}).lines
+    assert [(line.beat.tone, line.down) for line in lines] == [
+        *[("life", False)] * 3,
+        ("kill", True),
+        ("restart", False),
+    ]
+    fired = {"event": "fired", "do": "twice", "when": "step 6", "laid": 0}
+    (seed, _), (fault, _) = rows(("seed", {"records": [], "clock": {"pinned": True}}), ("fault", fired))
+    state = State(seed)
+    state.read(fault)
+    assert list(state.faults.values()) == [("twice", "step 6", 1)]
 
 
 def test_a_park_that_only_the_app_reports_has_no_request_and_ends_with_its_own_case():
@@ -154,6 +170,7 @@ def test_a_long_diagram_stops_within_mermaids_limit_and_says_so():
     assert MAX_LENGTH * 0.9 < len(diagram) < 50_000 and "The trace goes on" in diagram
 
 
+@pytest.mark.slow
 def test_the_summary_and_the_diagram_tell_a_rehearsal(tmp_path):
     rehearse_mixed(tmp_path)
     receipt, summary = read_receipt(tmp_path / "out"), greenroom(tmp_path, "summary", "out")

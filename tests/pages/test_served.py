@@ -106,6 +106,7 @@ def test_every_answer_has_a_strict_policy_and_no_page_needs_more(service, violat
         assert all(link[0] in "/#" for link in page.values("href") + page.values("src"))
 
 
+@pytest.mark.slow
 def test_lists_are_filtered_and_say_what_to_do_when_empty(service, violated):
     world = service.open(name="a careful one", workflow={"name": "refunds", "version": "2.1"})
     world.stripe("POST", "/v1/refunds", charge="ch_ana")
@@ -125,6 +126,7 @@ def test_one_box_finds_a_key_a_record_or_an_address(service, violated, text):
 
 
 @pytest.mark.parametrize("text", ["case-", "ana", "na@example.com", "%", "\x00", '"', "succeeded"])
+@pytest.mark.slow
 def test_a_part_of_a_name_finds_nothing(service, violated, text):
     assert "Nothing found" in read(service, "/search?" + urlencode({"q": text})).text
 
@@ -139,10 +141,12 @@ def test_a_part_of_a_name_finds_nothing(service, violated, text):
         *(("/?after=%00", 200), ("/runs/default/world/slack?user=x&channel=y&from=7&self=1", 200)),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_address_gets_a_page_that_says_so(service, path, status):
     assert "h1" in read(service, path, status).tags
 
 
+@pytest.mark.slow
 def test_a_long_run_is_paged_and_a_park_carries_over(service):
     world = service.open()
     world.checkpoint("parked", key="slow")
@@ -167,12 +171,13 @@ def test_a_long_run_is_paged_and_a_park_carries_over(service):
     assert "e-850" in read(service, f"{run}?at=850").values("id")
 
 
+@pytest.mark.slow
 def test_a_click_hits_the_very_button_that_was_shown(service, app):
     world = service.open(webhooks={"slack": app.url}, settle="10ms")
     ts = post(world, *({"type": "actions", "elements": [button("Approve", value=case)]} for case in ("a", "b")))
     post(world, {"type": "actions", "elements": [button("Approve", value="newer"), button("Details")]})
     _, details, first, second = buttons(world)
-    assert "Clicked." in act(world, "slack", do="click", user="UMARIA", button=second)[1].text
+    assert "recorded as an approval" in act(world, "slack", do="click", user="UMARIA", button=second)[1].text
     act(world, "slack", do="click", user="UMARIA", button=details)
     act(world, "slack", do="click", user="UMARIA", button=details, counts="reject")
     clicks = [e["data"]["payload"] for e in world.trace(kind="delivery") if e["data"]["type"] == "block_actions"]
@@ -189,6 +194,7 @@ def test_a_click_hits_the_very_button_that_was_shown(service, app):
     assert "the app answered 500" in act(world, "slack", do="click", user="maria", button=details)[1].text
 
 
+@pytest.mark.slow
 def test_a_modal_is_filled_in_and_submitted(service, app):
     world = service.open(webhooks={"slack": app.url}, settle="10ms")
     reason = {"type": "input", "block_id": "why", "label": plain("Reason"), "element": {"type": "plain_text_input"}}
@@ -207,11 +213,12 @@ def test_a_modal_is_filled_in_and_submitted(service, app):
     form = {"do": "submit", "user": "maria", "counts": "approve"}
     form["view"] = next(given["value"] for _, given in page.elements if given.get("name") == "view")
     assert "Fill in 'Reason' first" in act(world, "slack", **form)[1].text
-    assert "Submitted." in act(world, "slack", **form, **{"value-0": "Goodwill"})[1].text
+    assert "Submitted, and" in act(world, "slack", **form, **{"value-0": "Goodwill"})[1].text
     assert "Goodwill" in json.dumps(world.trace(kind="delivery")[-1]["data"]["payload"])
     assert len(world.trace(kind="decision")) == 1
 
 
+@pytest.mark.slow
 def test_a_mistake_in_a_form_is_named_keeps_the_text_and_leaves_the_verdict_alone(service, violated):
     world = service.open(settle="10ms")
     post(world, {"type": "actions", "elements": [button("Approve")]})
@@ -229,6 +236,7 @@ def test_a_mistake_in_a_form_is_named_keeps_the_text_and_leaves_the_verdict_alon
     assert world.finish({"name": "No refund", "never": "refund.issued"})["verdict"] == "held"
 
 
+@pytest.mark.slow
 def test_squares_money_stands_beside_stripes(service):
     world = service.open(seed=SEED | {"square": {"customers": [{"id": "SQ", "given_name": "Bo", "family_name": "Li"}]}})
     sum = {"amount": 123456, "currency": "USD"}

@@ -14,7 +14,10 @@ async def fill(store):
         await store.add_run(Run(id, "s", "refunds", version, 0, verdict), entries=entries)
         await store.set_cases(id, [Attribution("k" if id != "b" and e.seq < 4 else "j", "named") for e in entries])
     for id, verdict, runs in (("2026-1", "held", "a"), ("2026-2", "violated", "bc")):
-        await store.add_receipt({"id": id, "created": "", "verdict": verdict, "runs": [{"id": run} for run in runs]})
+        listed = [{"id": run, "verdict": "violated" if run == "b" else "held"} for run in runs]
+        await store.add_receipt(
+            {"id": id, "created": "", "verdict": verdict, "workflow": {"name": "r"}, "runs": listed}
+        )
 
 
 async def test_lists_are_filtered_and_paged(store):

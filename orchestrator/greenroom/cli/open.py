@@ -1,48 +1,82 @@
 """`greenroom open`."""
 
 import asyncio
+import os
+import tempfile
 import threading
 import webbrowser
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
 from urllib.parse import quote, urlencode
 
 from greenroom.cli.exits import OK, Stopped
 from greenroom.cli.loop import run_until_stopped
 from greenroom.cli.stored import find_run, stored
+from greenroom.cli.streams import complain
+from greenroom.compare.loading import from_folder
+from greenroom.compare.terms import Declared
+from greenroom.errors import InputError
+from greenroom.play.file.comparing import load_declared
+from greenroom.receipts.reading import find_receipt, read_receipt
 from greenroom.service.instance import Notice, running_services
 from greenroom.service.sessions import make_ticket
 from greenroom.service.viewer import viewing
+from greenroom.service.web.visit import Given
 from greenroom.settings import load_settings
-from greenroom.store import Home
+from greenroom.store import Home, open_store
 from greenroom.telemetry.logs import logging_to_stderr
 
+_FILE = Path("greenroom.yaml")
 
-def show_pages(run: str | None, *, port: int | None, browser: bool) -> int:
-    """A running service has the same pages, and can act in its worlds too."""
+
+def show_pages(what: str | None, *, port: int | None, browser: bool) -> int:
+    """A running service has the same pages, and can act in its worlds too. It reads no folder of the user's."""
     settings = load_settings()
     home = Home(settings.home)
+    receipt, reference = None, None
+    if what and (os.sep in what or os.path.lexists(what)):
+        file = find_receipt(Path(what))
+        reference, receipt = from_folder(file)[0], (read_receipt(file), file.parent)
 
     async def show() -> None:
-        async with stored() as store:
-            path = None if run is None else f"/runs/{quote(await find_run(store, run), safe='')}"
-            if port is None and (services := running_services(home)):
-                link = _link(services[0], path)
-                print(f"This home's service has the pages. This link signs one browser in:\n  {link}", flush=True)
+        async with AsyncExitStack() as stack:
+            if receipt and settings.database_url is None and not home.has_store():
+                store = await open_store(Home(Path(stack.enter_context(tempfile.TemporaryDirectory()))))
+                stack.push_async_callback(store.close)
+            else:
+                store = await stack.enter_async_context(stored())
+            if receipt:
+                path = f"/rehearsals/{quote(receipt[0]['id'], safe='')}"
+            else:
+                path = "/" if what is None else f"/runs/{quote(await find_run(store, what), safe='')}"
+            if port is None and not receipt and (services := running_services(home)):
+                link = _announce("This home's service has the pages.", services[0], path)
                 if browser:
                     webbrowser.open(link)
                 return
-            async with viewing(store, home, port or 0) as viewer:
-                link = _link(viewer, path)
-                print(f"The pages are served until Ctrl-C. This link signs one browser in:\n  {link}", flush=True)
-                if browser:  # a browser that runs in the terminal returns only when it is closed
-                    threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-                await asyncio.Event().wait()
+            given = Given(receipt, reference, _declared())
+            viewer = await stack.enter_async_context(viewing(store, home, port or 0, given))
+            link = _announce("The pages are served until Ctrl-C.", viewer, path)
+            if browser:  # a browser that runs in the terminal returns only when it is closed
+                threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+            await asyncio.Event().wait()
 
     with logging_to_stderr(settings.log_level or "warning", settings.log_format), suppress(Stopped):
         run_until_stopped(show)
     return OK
 
 
-def _link(notice: Notice, path: str | None) -> str:
-    query = {"ticket": make_ticket(notice.token)} | ({"next": path} if path else {})
-    return f"{notice.url}/sign-in?{urlencode(query, safe='/')}"
+def _declared() -> dict[str, Declared]:
+    """A mistake in the file must not keep anyone from looking at a run."""
+    try:
+        return dict([load_declared(_FILE)]) if _FILE.exists() else {}
+    except InputError as error:
+        complain(f"{error}\nComparisons on these pages leave out this file's `compare` section.")
+        return {}
+
+
+def _announce(sentence: str, notice: Notice, path: str) -> str:
+    query = {"ticket": make_ticket(notice.token)} | ({} if path == "/" else {"next": path})
+    link = f"{notice.url}/sign-in?{urlencode(query, safe='/')}"
+    print(f"{sentence} This link signs one browser in:\n  {link}", flush=True)
+    return link

@@ -7,8 +7,8 @@ import typer
 
 
 def open_pages(
-    run: Annotated[
-        str | None, typer.Argument(metavar="[RUN]", help="A run's id, or its first characters. Without it, the list.")
+    what: Annotated[
+        str | None, typer.Argument(metavar="[WHAT]", help="A run's id or its first characters, or a receipt's folder.")
     ] = None,
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, metavar="N", help="Listen here, even if a service is running.")
@@ -18,7 +18,7 @@ def open_pages(
     """Show this home's rehearsals, runs and worlds in a browser."""
     from greenroom.cli.open import show_pages
 
-    return show_pages(run, port=port, browser=browser)
+    return show_pages(what, port=port, browser=browser)
 
 
 def summary(

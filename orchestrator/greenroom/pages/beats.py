@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from greenroom.judge.results import Attribution
-from greenroom.pages.words import effect_words, money, one_line, sentence, span
+from greenroom.pages.words import effect_words, money, one_line, span
 from greenroom.report.summaries import summarize
 from greenroom_core.effects import members
 from greenroom_core.trace import Entry
@@ -100,7 +100,7 @@ class _Teller:
         self._currency = currencies.pop() if len(currencies) == 1 else None
         self._decided = {entry.cause for entry in entries if entry.kind == "decision"}
         self._answers = {e.cause: e.data for e in entries if e.kind == "step" and e.data.get("event") == "done"}
-        self._started = False
+        self._stopped: set[str | None] = set()
 
     def tell(self, beat: Beat) -> None:
         """Data of a shape that is not known here is shown as the terminal shows it."""
@@ -124,6 +124,8 @@ class _Teller:
         self._flag(beat, data)
         if data.get("refused"):
             beat.flags.append(("doubt", f"Refused: {one_line(data['refused'], 90)}"))
+        if data.get("stub"):
+            beat.flags.append(("doubt", "A stub's answer, not a twin's"))
         if data.get("replayed"):
             beat.flags.append(("plain", "Replayed: nothing changed"))
 
@@ -175,21 +177,26 @@ class _Teller:
             beat.routine = "timer"
 
     def _app(self, beat: Beat, data: Data) -> None:
+        process = data.get("process")
+        who = f"Process {process}" if process else "App"
         match data["event"]:
             case "started":
-                beat.draw("restart" if self._started else "life", f"App {'re' * self._started}started", APP)
+                again = not self._stopped.isdisjoint([process, None])
+                beat.draw("restart" if again else "life", f"{who} {'re' * again}started", APP)
             case "ready":
-                beat.draw("life", "App ready", APP)
+                beat.draw("life", f"{who} ready", APP)
                 beat.quiet = True
             case "killed":
-                beat.draw("kill", "App killed", APP, note=f"by a {data.get('by')}")
+                self._stopped.add(process)
+                beat.draw("kill", f"{who} killed", APP, note=f"by a {data.get('by')}")
             case "exited":
-                beat.draw("kill" if data["status"] else "life", f"App exited with status {data['status']}", APP)
+                self._stopped.add(process)
+                beat.draw("kill" if data["status"] else "life", f"{who} exited with status {data['status']}", APP)
             case "socket":
                 beat.draw("life", "App opened a socket", APP, beat.head.service or data.get("service"))
             case event:
-                beat.draw("trouble", f"App: {sentence(event).lower()}", APP, note=data.get("reason") or "")
-        self._started = True
+                fine = event == "allowed" or (event == "setup" and not data.get("reason"))
+                beat.draw("life" if fine else "trouble", f"App: {summarize(beat.head)}", APP)
 
     def _step(self, beat: Beat, data: Data) -> None:
         match data["event"]:
@@ -197,6 +204,8 @@ class _Teller:
                 fields, answer = data["fields"], self._answers.get(beat.head.seq, {}).get("status")
                 method = next(name for name in ("get", "post", "put", "patch", "delete") if fields.get(name))
                 beat.draw("call", f"{method.upper()} {fields[method]}{f' → {answer}' if answer else ''}", PEOPLE, APP)
+            case "begin" if data["do"] == "exec":
+                beat.draw("runner", "Command run", note=data["fields"].get("command"))
             case "act":
                 begin = self._entries.get(beat.head.cause or 0)
                 words = _act(data["do"], (begin.data.get("fields") or {}) if begin else {})

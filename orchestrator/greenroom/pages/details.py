@@ -14,7 +14,7 @@ from greenroom_core.trace import Entry
 
 MAX_FIELDS = 200
 _WIDTH = 300
-_OWN = ("internal", "shown", "params", "response", "payload")
+_OWN = ("internal", "shown", "params", "response", "payload", "write")
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 
 

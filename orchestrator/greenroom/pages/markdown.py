@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from greenroom.pages.words import date
+from greenroom.pages.grid import laid
+from greenroom.pages.words import date, priced
 from greenroom.report.text import clip, count, printable, tally
 
 MAX_FAILURES, MAX_CHECKS, MAX_ROWS, MAX_DIAGRAMS = 20, 10, 200, 3
@@ -41,6 +42,15 @@ def _paragraphs(receipt: Json, diagram: Callable[[Json], str | None]) -> Iterato
         f"Rehearsed on {date(receipt['created'])} UTC "
         f"by Greenroom {text(receipt['greenroom_version'])}. Receipt {text(receipt['id'])}."
     )
+    if git := receipt.get("git"):
+        yield f"Commit {text(git['commit'][:12])}{', with uncommitted changes' * bool(git['dirty'])}."
+    if "sweep" in receipt:
+        yield from _sweep(receipt["sweep"])
+        telling = {finding["run"] for finding in receipt["sweep"]["findings"]}
+        runs = [run for run in runs if run["id"] in telling or run["verdict"] == "inconclusive" or not run["schedule"]]
+    if trials := receipt.get("trials"):
+        rates = [(_verdict(one["verdict"]), text(one["scenario"]), text(one["reason"])) for one in trials[:MAX_ROWS]]
+        yield _table(("Verdict", "Scenario", "Pass rate"), rates)
     failed = [run for run in runs if run["verdict"] != "held"]
     for number, run in enumerate(failed[:MAX_FAILURES]):
         yield from _failure(run)
@@ -54,18 +64,30 @@ def _paragraphs(receipt: Json, diagram: Callable[[Json], str | None]) -> Iterato
         yield _list(warnings, MAX_FAILURES)
     rows = [(_verdict(r["verdict"]), text(r["scenario"]), tally(c["verdict"] for c in r["checks"])) for r in runs]
     more = f"\n\nThe receipt has {count(len(rows) - MAX_ROWS, 'more run')}." if len(rows) > MAX_ROWS else ""
-    yield _folded("Every run", _table(("Verdict", "Scenario", "Checks"), rows[:MAX_ROWS]) + more)
+    yield _folded("The runs", _table(("Verdict", "Scenario", "Checks"), rows[:MAX_ROWS]) + more)
     yield _folded("What this does not show", _list([text(limit) for limit in receipt["limits"]], MAX_ROWS))
+
+
+def _sweep(sweep: Json) -> Iterator[str]:
+    counts = sweep["coverage"]
+    yield (
+        f"The sweep tried {counts['tried']:,} of {count(counts['cells'], 'fault')} "
+        f"on {count(counts['points'], 'point')}, and has {count(len(sweep['findings']), 'finding')}."
+    )
+    if found := [f"**{text(one['failure'])}**: {text(one['sentence'])}" for one in sweep["findings"]]:
+        yield _list(found, MAX_FAILURES)
 
 
 def _failure(run: Json) -> Iterator[str]:
     checks = [check for word in ("violated", "inconclusive") for check in run["checks"] if check["verdict"] == word]
     yield f"### {_verdict(run['verdict'])}: {text(run['scenario'])}"
+    if run["schedule"]:
+        yield f"Under {text(laid(run['schedule']))}."
     rows = [
         (
             _verdict(check["verdict"]) + (f" ({text(check['failure'])})" if check["failure"] else ""),
             text(check["name"]),
-            text(check["reason"]),
+            text(priced(check["reason"])),
             text(", ".join(check["basis"])),
         )
         for check in checks[:MAX_CHECKS]

@@ -9,6 +9,8 @@ from markupsafe import Markup
 
 from greenroom.pages import words
 from greenroom.pages.beats import fact_of
+from greenroom.pages.grid import grids, laid
+from greenroom.receipts.lines import write_time
 from greenroom.report.text import count, printable, tally
 
 
@@ -36,5 +38,7 @@ def environment() -> jinja2.Environment:
     )
     made.filters.update(count=count, tally=tally, lines=lines, json=partial(json.dumps, ensure_ascii=False))
     made.filters.update(money=words.money, date=words.date, span=words.span, sentence=words.sentence)
-    made.filters.update(one_line=words.one_line, priced=words.priced, fact=fact_of)
+    made.filters.update(
+        one_line=words.one_line, priced=words.priced, iso=write_time, fact=fact_of, grids=grids, laid=laid
+    )
     return made

@@ -24,15 +24,18 @@ class Spans:
     """Give it the entries in order."""
 
     def __init__(self) -> None:
-        self.down = False
+        self.down: set[str | None] = set()
+        """The processes that are down. None stands for the whole app."""
         self.parks: dict[str, Park] = {}
         """Those that have not ended, by key or else by message."""
 
     def read(self, entry: Entry, case: Attribution) -> Park | None:
         """Returns the park that the entry begins."""
         data = entry.data
-        if entry.kind == "app" and data.get("event") in ("killed", "exited", "started"):
-            self.down = data["event"] != "started"
+        if entry.kind == "app" and data.get("event") in ("killed", "exited"):
+            self.down.add(data.get("process"))
+        elif entry.kind == "app" and data.get("event") == "started":
+            self.down = self.down - {data["process"], None} if data.get("process") else set()
         elif entry.kind == "checkpoint":
             key = str(data.get("key"))
             if str(data.get("name")).startswith(PARKED):

@@ -82,9 +82,9 @@ def swimlane(
         begun = [park for entry in beat.entries if (park := spans.read(entry, beat.case))]
         seqs = [entry.seq for entry in beat.entries]
         found = list(dict.fromkeys(mark for seq in seqs for mark in marks.get(seq, ())))
-        line = Line("beat", spans.down, was_parked and bool(spans.parks), beat, seqs, found)
+        line = Line("beat", bool(spans.down), was_parked and bool(spans.parks), beat, seqs, found)
         _add(lines, line, fold=fold and not found and not any(seq in shown for seq in seqs))
-        lines += (Line("park", spans.down, True, park=park) for park in begun)
+        lines += (Line("park", line.down, True, park=park) for park in begun)
         parks += begun
     others = any(lane and lane not in LANES for beat in beats for lane in (beat.source, beat.target))
     keys = list(dict.fromkeys(case.key for _, case in rows if case.key))

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
@@ -34,10 +34,10 @@ def render_page(receipt: Receipt, folder: Path) -> Iterator[str]:
     runs = receipt["runs"]
     if "sweep" in receipt:
         telling = {finding["run"] for finding in receipt["sweep"]["findings"]}
-        runs = [run for run in runs if run["id"] in telling or not run["schedule"]]
-    runs = sorted(runs, key=lambda run: ("violated", "inconclusive", "held").index(run["verdict"]))
+        runs = [run for run in runs if run["id"] in telling or run["verdict"] == "inconclusive" or not run["schedule"]]
+    runs = worst_first(runs)
     told = {run["id"] for run in runs[:MAX_RUNS]}
-    style = asset("base.css") + asset("timeline.css")
+    style = asset("base.css") + asset("timeline.css") + asset("results.css")
     return (
         environment()
         .get_template("receipt.html")
@@ -45,7 +45,7 @@ def render_page(receipt: Receipt, folder: Path) -> Iterator[str]:
             receipt=receipt,
             runs=runs,
             link=lambda run: f"#run-{run}" if run in told else None,
-            timeline=lambda run: _timeline(run, folder),
+            timeline=lambda run: timeline(run, folder),
             style=Markup(style),
             style_digest=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
             generator=GENERATOR,
@@ -55,8 +55,12 @@ def render_page(receipt: Receipt, folder: Path) -> Iterator[str]:
     )
 
 
-def _timeline(run: RunRecord, folder: Path) -> tuple[Swimlane, dict[int, Details]]:
-    """Also what the evidence of the checks that did not hold opens to, by the `seq` of its head."""
+def worst_first(runs: Iterable[RunRecord]) -> list[RunRecord]:
+    return sorted(runs, key=lambda run: ("violated", "inconclusive", "held").index(run["verdict"]))
+
+
+def timeline(run: RunRecord, folder: Path, *, every: bool = False) -> tuple[Swimlane, dict[int, Details]]:
+    """Also what entries open to, by their head's `seq`: `every` one, or the evidence of checks that did not hold."""
     evidence = {seq for check in run["checks"] for seq in check["evidence"][:MAX_EVIDENCE]}
     unheld = [check for check in run["checks"] if check["verdict"] != "held"]
     wanted = {seq for check in unheld for seq in check["evidence"][:MAX_EVIDENCE]}
@@ -68,10 +72,10 @@ def _timeline(run: RunRecord, folder: Path) -> tuple[Swimlane, dict[int, Details
         entries = [entry for entry, _ in transaction]
         if any(entry.seq in evidence or entry.seq not in skipped for entry in entries):
             rows += transaction
-        if any(entry.seq in wanted for entry in entries):
-            opened[entries[0].seq] = details(entries, records, most=_BODY)
+            if every or any(entry.seq in wanted for entry in entries):
+                opened[entries[0].seq] = details(entries, records, most=_BODY)
         written = [e.data for e in entries if e.kind == "change"] if entries[0].seq else entries[0].data.get("records")
-        records.update((item["record"], item["after"]) for item in (written if wanted and written else ()))
+        records.update((item["record"], item["after"]) for item in written or ())
     marks = marks_of(check for check in unheld if check["verdict"] == "violated")
     return swimlane(rows, start=rows[0][0].wall, marks=marks, shown=evidence, gaps=True), opened
 

@@ -11,14 +11,14 @@ from greenroom.errors import InputError
 from greenroom.service.api.guard import Guard
 from greenroom.service.instance import Notice
 from greenroom.service.web.pages import Pages
-from greenroom.service.web.visit import MAX_FORM
+from greenroom.service.web.visit import MAX_FORM, Given
 from greenroom.store import Home, Store
 from greenroom_relay.guards import Hosts, origin_of
 from greenroom_relay.relay import LOOPBACK, quiet_log
 
 
 @asynccontextmanager
-async def viewing(store: Store, home: Home, port: int) -> AsyncIterator[Notice]:
+async def viewing(store: Store, home: Home, port: int, given: Given) -> AsyncIterator[Notice]:
     """Its token is made for this once, and leaves the process only as tickets."""
     try:
         listener = socket.create_server((LOOPBACK, port))
@@ -27,7 +27,7 @@ async def viewing(store: Store, home: Home, port: int) -> AsyncIterator[Notice]:
         raise InputError(f"Cannot listen on port {port}: {cause}. Change --port, or leave it out.") from error
     token = secrets.token_hex(32)
     app = web.Application(client_max_size=MAX_FORM)
-    app.router.add_route("*", "/{path:.*}", Pages(Guard(Hosts(()), token), store, home).answer)
+    app.router.add_route("*", "/{path:.*}", Pages(Guard(Hosts(()), token), store, home, given=given).answer)
     runner = web.AppRunner(app, access_log=None, logger=quiet_log, shutdown_timeout=1)
     with listener:
         await runner.setup()

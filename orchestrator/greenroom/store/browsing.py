@@ -15,6 +15,7 @@ from greenroom.store.terms import is_text, split_record, term
 
 _RUN = "id, scenario, workflow, workflow_version, started, verdict, receipt, lease_home, number"
 _ROW = "e.seq, r.id, e.at, e.wall, e.kind, e.service, e.cause, e.data, c.key, c.via, c.candidates"
+_REMEMBERED = 5000
 _NUMBER = "(SELECT number FROM runs WHERE id = ?)"
 
 
@@ -33,7 +34,7 @@ class Filter:
 
 @dataclass(frozen=True)
 class Rehearsal:
-    """A receipt, as far as its stored runs tell of it. `verdicts` counts them."""
+    """A receipt in brief. `verdicts` counts its runs."""
 
     id: str
     created: str
@@ -41,11 +42,13 @@ class Rehearsal:
     workflow: str
     version: str | None
     verdicts: Counter[str]
+    swept: bool
 
 
 class Browser:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._rehearsals: dict[str, Rehearsal] = {}
 
     async def runs(self, only: Filter, *, after: str | None = None, limit: int) -> RunPage:
         """Newest first."""
@@ -67,15 +70,8 @@ class Browser:
         conditions: dict[str, tuple[object, ...]] = {f"EXISTS (SELECT 1 FROM runs WHERE {exists})": values}
         equal = {"receipts.verdict = ?": only.verdict, "receipts.id < ?": after}
         conditions |= {condition: (value,) for condition, value in equal.items() if value is not None}
-        found = []
-        for id, created, verdict in await self._select(
-            "SELECT id, created, verdict FROM receipts", conditions, "id", limit
-        ):
-            sql = "SELECT workflow, workflow_version, verdict, count(*) FROM runs WHERE receipt = ? GROUP BY 1, 2, 3"
-            if groups := await self._read(sql, id):
-                verdicts = Counter({group[2]: group[3] for group in groups})
-                found.append(Rehearsal(id, created, verdict, groups[0][0], groups[0][1], verdicts))
-        return found
+        found = await self._select("SELECT id FROM receipts", conditions, "id", limit)
+        return [rehearsal for row in found if (rehearsal := await self._rehearsal(row[0]))]
 
     async def stored_runs(self, receipt: str) -> set[str]:
         """Those of a receipt's runs that have not been pruned."""
@@ -136,6 +132,18 @@ class Browser:
         """The digest of a run's entry 0, which many runs share."""
         found = await self._read("SELECT seed FROM runs WHERE id = ?", run)
         return found[0][0] if found else None
+
+    async def _rehearsal(self, id: str) -> Rehearsal | None:
+        """A receipt never changes, and a sweep's is large, so each is read once."""
+        if id not in self._rehearsals and (found := await self._read("SELECT body FROM receipts WHERE id = ?", id)):
+            receipt = orjson.loads(found[0][0])
+            name, version = receipt["workflow"]["name"], receipt["workflow"].get("version")
+            verdicts = Counter(run["verdict"] for run in receipt["runs"])
+            if len(self._rehearsals) == _REMEMBERED:
+                self._rehearsals.clear()
+            about = (receipt["created"], receipt["verdict"], name, version, verdicts, "sweep" in receipt)
+            self._rehearsals[id] = Rehearsal(id, *about)
+        return self._rehearsals.get(id)
 
     async def _select(
         self, select: str, conditions: Mapping[str, tuple[object, ...]], newest: str, limit: int

@@ -35,8 +35,9 @@ class State:
         elif entry.kind == "clock" and data["event"] == "advance":
             self.advanced += data["seconds"]
         elif entry.kind == "fault" and data["event"] in ("armed", "fired"):
-            fired = self.faults.get(data["fault"], ("", "", 0))[2] + (data["event"] == "fired")
-            self.faults[data["fault"]] = (data["do"], data["when"], fired)
+            number = -entry.seq if data.get("fault") is None else data["fault"]  # a fault on a step has none
+            fired = self.faults.get(number, ("", "", 0))[2] + (data["event"] == "fired")
+            self.faults[number] = (data["do"], data["when"], fired)
 
     def of(self, kind: str) -> dict[str, Record]:
         """The records of a `service/kind`, by id and oldest first."""

@@ -46,22 +46,6 @@ async def worlds(visit: Visit) -> web.Response:
     return visit.page("worlds.html", worlds=page.runs, older=page.next)
 
 
-@pages.add("GET /rehearsals/{id}")
-async def rehearsal(visit: Visit) -> web.Response:
-    store = visit.site.store
-    receipt = await store.receipt(visit.parts["id"])
-    if receipt is None:
-        raise Refused(404, "There is no rehearsal with this id. It may have been pruned, or be in another home.")
-    stored, start = await store.browse.stored_runs(receipt["id"]), visit.number("from") or 0
-    worst_first = sorted(receipt["runs"], key=lambda run: ("violated", "inconclusive", "held").index(run["verdict"]))
-
-    def link(run: str) -> str | None:
-        return visit.url("runs", run) if run in stored else None
-
-    shown = worst_first[start : start + 4 * ROWS]
-    return visit.page("rehearsal.html", receipt=receipt, runs=shown, start=start, size=4 * ROWS, link=link)
-
-
 @pages.add("GET /search")
 async def search(visit: Visit) -> web.Response:
     store, text = visit.site.store, (visit.asked("q") or "").strip()

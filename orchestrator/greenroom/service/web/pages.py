@@ -8,9 +8,9 @@ from aiohttp import web
 from greenroom.errors import InputError
 from greenroom.service.errors import Refused
 from greenroom.service.sessions import PLACE
-from greenroom.service.web import lists, runs, signing, worlds
+from greenroom.service.web import comparing, fidelity, lists, receipts, runs, signing, worlds
 from greenroom.service.web.states import States
-from greenroom.service.web.visit import Page, Site, Visit
+from greenroom.service.web.visit import Given, Page, Site, Visit
 from greenroom.store import Home, Store, StoreError
 from greenroom_relay.tenant import Unavailable
 
@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("greenroom.service")
 
-_PAGES: list[Page] = [page for module in (signing, lists, runs, worlds) for page in module.pages]
+_PAGES: list[Page] = [
+    page for module in (signing, lists, receipts, runs, worlds, comparing, fidelity) for page in module.pages
+]
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -36,8 +38,10 @@ _NO_PAGE = "There is no page at this address."
 
 
 class Pages:
-    def __init__(self, guard: "Guard", store: Store, home: Home, service: "Service | None" = None) -> None:
-        self._site = Site(guard, store, home, service, States(store))
+    def __init__(
+        self, guard: "Guard", store: Store, home: Home, service: "Service | None" = None, given: Given | None = None
+    ) -> None:
+        self._site = Site(guard, store, home, service, States(store), given or Given())
 
     def claims(self, request: web.Request) -> bool:
         return bool(PLACE.match(request.path)) or any(page.path.fullmatch(request.path) for page in _PAGES)

@@ -14,6 +14,7 @@ pages = Table()
 _ASSETS = {
     "base.css": "text/css",
     "timeline.css": "text/css",
+    "results.css": "text/css",
     "world.css": "text/css",
     "pages.js": "text/javascript",
     "icon.svg": "image/svg+xml",

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
 
 from aiohttp import web
 
+from greenroom.compare.reference import Reference
+from greenroom.compare.terms import Declared
 from greenroom.pages.rendering import environment
 from greenroom.service.errors import Refused
 from greenroom.service.web.states import States
@@ -21,6 +24,19 @@ MAX_FORM = 2**20
 
 
 @dataclass(frozen=True)
+class Given:
+    """What `greenroom open` read from files as it started.
+
+    That is a verified `receipt` with its folder and its `reference`, and what a rehearsal file `declared` for
+    comparisons, by workflow.
+    """
+
+    receipt: tuple[dict[str, Any], Path] | None = None
+    reference: Reference | None = None
+    declared: Mapping[str, Declared] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Site:
     """Under `greenroom open` there is no `service`, and so no world to act in."""
 
@@ -29,6 +45,7 @@ class Site:
     home: Home
     service: "Service | None"
     states: States
+    given: Given
 
 
 @dataclass

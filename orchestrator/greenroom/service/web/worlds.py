@@ -120,7 +120,10 @@ async def _notice(visit: Visit, run: Run) -> tuple[str, str] | None:
         if row.entry.seq < seq and data["type"] in ("block_actions", "view_submission") and not data["ok"]:
             answer = f"answered {data['status']}" if data.get("status") else "did not answer"
             return "inconclusive", f"{_DONE[done.data['do']]}, but the app {answer}. Check that it runs, and its log."
-    return "held", f"{_DONE[done.data['do']]}."
+    decided = await visit.site.store.browse.before(run.id, seq, kind="decision", limit=1)
+    decision = next((row.entry.data["decision"] for row in decided if row.entry.cause == done.cause), None)
+    recorded = {"approve": ", and recorded as an approval", "reject": ", and recorded as a rejection", None: ""}
+    return "held", f"{_DONE[done.data['do']]}{recorded[decision]}."
 
 
 def _money(visit: Visit, state: State, start: int) -> Context:

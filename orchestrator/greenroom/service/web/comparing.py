@@ -1,0 +1,72 @@
+"""A production case beside its rehearsal."""
+
+import asyncio
+import time
+from typing import Any
+
+from aiohttp import web
+
+from greenroom.compare.comparing import candidates, compare
+from greenroom.compare.loading import from_store
+from greenroom.compare.results import Comparison
+from greenroom.compare.terms import Declared, Terms
+from greenroom.errors import InputError
+from greenroom.observe.reading import captured_keys, read_capture
+from greenroom.pages.sides import stops
+from greenroom.service.web.receipts import find_receipt
+from greenroom.service.web.visit import Table, Visit
+from greenroom.store import StoreError
+from greenroom.store.browsing import Filter
+from greenroom_core.values import parse_duration
+
+pages = Table()
+
+_RECEIPTS, _KEYS = 30, 30
+_RECENT = 7 * 86400
+
+
+@pages.add("GET /compare")
+async def comparison(visit: Visit) -> web.Response:
+    store, key = visit.site.store, (visit.asked("key") or "").strip()
+    offered = await store.browse.rehearsals(Filter(), limit=_RECEIPTS)
+    given = visit.site.given.receipt
+    id = visit.asked("receipt") or (given[0]["id"] if given else offered[0].id if offered else None)
+    receipt = (await find_receipt(visit, id))[0] if id else None
+    case, problem, keys = None, None, list[str]()
+    if receipt is not None:
+        async for one in captured_keys(store, receipt["workflow"]["name"], since=time.time() - _RECENT):
+            keys.append(one)
+            if len(keys) == _KEYS:
+                break
+        try:
+            case = await _compared(visit, receipt, key) if key else None
+        except StoreError:
+            raise
+        except InputError as error:
+            problem = str(error)
+    return visit.page(
+        "compare.html",
+        status=400 if problem else 200,
+        offered=offered,
+        receipt=receipt,
+        keys=keys,
+        case=case,
+        stops=list(stops(case.table)) if case else [],
+        problem=problem,
+    )
+
+
+async def _compared(visit: Visit, receipt: dict[str, Any], key: str) -> Comparison:
+    try:
+        max_age = parse_duration(visit.asked("max_age") or "15m")
+    except ValueError as error:
+        raise InputError(f"The capture's age: {error}.") from error
+    given, store = visit.site.given, visit.site.store
+    reference = given.reference
+    if reference is None or reference.receipt != receipt["id"]:
+        reference = await from_store(store, receipt)
+    candidates(reference, visit.asked("scenario"))
+    versions = frozenset((visit.asked("comparable") or "").replace(",", " ").split())
+    terms = Terms(given.declared.get(reference.workflow, Declared()), versions, visit.asked("scenario"), max_age)
+    capture = await read_capture(store, reference.workflow, key)
+    return await asyncio.to_thread(compare, reference, capture, terms, time.time())
