@@ -1,6 +1,9 @@
 import pytest
 
-from tests.twins.stripe.account import DAY, HOUR, PERIOD_END, START, ids, refused
+from greenroom_core.records import Change
+from greenroom_stripe.effects import effects
+from greenroom_stripe.kinds import SUBSCRIPTIONS
+from tests.twins.stripe.account import DAY, HOUR, PERIOD_END, PLAN, START, ids, refused
 
 
 def update(api, **params):
@@ -105,3 +108,43 @@ def test_a_cancellation_stops_collection_but_the_invoice_stays_payable(api):
     assert (invoice.status, invoice.auto_advance) == ("draft", False)
     assert api.invoices.pay(invoice.id).status == "paid"
     assert api.subscriptions.retrieve("sub_ana").status == "canceled"
+
+
+@pytest.mark.parametrize(
+    "offer", [{"discounts": [{"coupon": "FREE"}]}, {"pause_collection": {"behavior": "void"}}], ids=["coupon", "pause"]
+)
+def test_an_offer_made_while_undoing_a_cancellation_is_a_change_too(open_account, offer):
+    api = open_account(coupons=[{"id": "FREE", "percent_off": 100}])
+    update(api, cancel_at_period_end=True, metadata={"why": "price"})
+    assert api.news() == ["subscription.cancel_scheduled"]
+    update(api, cancel_at_period_end=False, **offer)
+    assert api.news() == ["subscription.resumed", "subscription.changed"]
+
+
+def test_a_classic_trial_has_no_time_to_prorate_even_once_it_has_paused(api):
+    trial = {"trial_period_days": 1, "trial_settings": {"end_behavior": {"missing_payment_method": "pause"}}}
+    id = api.subscriptions.create(
+        PLAN | trial | {"customer": api.customers.create().id, "billing_mode": {"type": "classic"}}
+    ).id
+    assert api.invoices.create_preview({"subscription": id, "subscription_details": {"cancel_now": True}}).total == 0
+    assert refused(api.subscriptions.update, id, {"trial_end": "now"}).status == 501
+    api.world.advance(4 * DAY)
+    api.subscriptions.cancel(id, {"prorate": True, "invoice_now": True})
+    assert [invoice.total for invoice in api.invoices.list({"subscription": id})] == [0]
+
+
+@pytest.mark.parametrize(("pays", "status"), [(True, "canceled"), (False, "incomplete_expired")])
+def test_a_subscription_that_waits_for_its_first_payment_can_have_an_end(api, pays, status):
+    made = api.subscriptions.create(PLAN | {"payment_behavior": "default_incomplete", "cancel_at_period_end": True})
+    assert (made.status, made.cancel_at) == ("incomplete", START + 31 * DAY)
+    if pays:
+        api.invoices.pay(made.latest_invoice)
+    api.world.advance(32 * DAY)
+    assert (api.subscriptions.retrieve(made.id).status, api.latest_invoice(made.id).id) == (status, made.latest_invoice)
+
+
+def test_an_observed_subscription_needs_only_the_fields_that_are_kept():
+    before = {"id": "sub_1", "customer": "cus_1", "status": "active", "items": {"data": []}}
+    before |= dict.fromkeys(("cancel_at", "ended_at", "latest_invoice", "trial_end"))
+    change = Change(SUBSCRIPTIONS, "sub_1", before, before | {"cancel_at": PERIOD_END})
+    assert [effect.name for effect in effects([change])] == ["subscription.cancel_scheduled"]

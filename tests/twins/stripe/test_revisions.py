@@ -141,3 +141,36 @@ def test_previews_of_a_cancellation_and_of_a_new_subscription(api):
     assert (ending.total, api.invoices.create_preview(new).total) == (-1600, 18000)
     assert "at least one" in refused(api.invoices.create_preview, {"customer": "cus_ana"}).message
     assert api.world.entries("change") == []
+
+
+def test_an_upgrade_in_a_period_that_was_cut_short_prorates_both_prices_to_the_cut(api):
+    api.subscriptions.update("sub_ana", {"cancel_at": START + 2 * DAY, "proration_behavior": "none"})
+    swap(api, "price_team")
+    assert pending(api) == [-320, 600]
+
+
+def test_a_downgrade_that_is_billed_by_invoice_charges_no_card_for_a_debt(api):
+    api.subscriptions.update("sub_ana", {"collection_method": "send_invoice", "days_until_due": 30})
+    api.customers.update("cus_ana", {"balance": 5000})
+    api.subscription_items.update(item(api), {"quantity": 0, "proration_behavior": "always_invoice"})
+    api.world.advance(DAY)
+    invoice = api.latest_invoice()
+    assert (invoice.status, invoice.amount_due, api.amounts("charge.made")) == ("open", 3400, [])
+
+
+def test_a_renewal_that_a_pause_voids_uses_up_no_credit(api):
+    api.customers.update("cus_ana", {"balance": -5000})
+    api.subscriptions.update("sub_ana", {"pause_collection": {"behavior": "void"}})
+    api.world.advance(11 * DAY)
+    assert (api.latest_invoice().status, api.customers.retrieve("cus_ana").balance) == ("void", -5000)
+
+
+def test_a_preview_shows_the_discount_and_the_price_that_it_made_and_keeps_neither(open_account):
+    api = open_account(coupons=[{"id": "HALF", "percent_off": 50}])
+    price = {name: PRO[name] for name in ("currency", "product", "recurring")} | {"unit_amount": 700}
+    wanted = {"discounts": [{"coupon": "HALF"}], "subscription_details": {"items": [{"price_data": price}]}}
+    wanted |= {"subscription": "sub_ana"}
+    assert api.invoices.create_preview(wanted | {"expand": ["discounts"]}).discounts[0].source.coupon == "HALF"
+    older = api.invoices.create_preview(wanted, {"stripe_version": "2025-02-24.acacia"})
+    assert (older.discount.coupon.id, older.lines.data[-1].price.unit_amount) == ("HALF", 700)
+    assert (api.world.entries("change"), api.coupons.retrieve("HALF").times_redeemed) == ([], 0)

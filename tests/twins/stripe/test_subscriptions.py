@@ -150,3 +150,22 @@ def test_a_short_month_does_not_move_the_anchor():
 
 def test_shares_round_to_nearest_and_halves_down():
     assert [share(amount, 1, 10) for amount in (-25, 45, 46, -24, 44)] == [-3, 4, 5, -2, 4]
+
+
+def test_a_card_that_was_detached_is_not_charged_for_an_invoice_that_names_it(api):
+    card = api.payment_methods.attach("pm_card_mastercard", {"customer": "cus_ana"})
+    invoice = api.invoices.create({"customer": "cus_ana", "default_payment_method": card.id})
+    api.invoice_items.create({"customer": "cus_ana", "invoice": invoice.id, "amount": 900})
+    api.payment_methods.detach(card.id)
+    api.invoices.pay(invoice.id)
+    assert api.charges.list().data[0].payment_method_details.card.last4 == "4242"
+
+
+def test_a_new_card_that_pays_a_late_renewal_is_saved_where_the_subscription_asks(api):
+    api.subscriptions.update("sub_ana", {"payment_settings": {"save_default_payment_method": "on_subscription"}})
+    api.use_card("chargeCustomerFail")
+    api.world.advance(11 * DAY)
+    payment = api.invoice_payments.list({"invoice": api.latest_invoice().id}).data[0].payment
+    api.payment_intents.confirm(payment.payment_intent, {"payment_method": "pm_card_mastercard"})
+    saved = api.subscriptions.retrieve("sub_ana", {"expand": ["default_payment_method"]}).default_payment_method
+    assert (saved.card.last4, saved.customer) == ("4444", "cus_ana")

@@ -18,6 +18,8 @@ from greenroom_stripe.periods import billed_for
 
 # A renewal moves these, and its invoice tells of it.
 _RENEWAL_FIELDS = {"items", "latest_invoice"}
+# These bear on what is paid, so a cancellation date that moves in the same write must not hide them.
+_TERMS = ("billing_cycle_anchor", "collection_method", "days_until_due", "discounts", "pause_collection", "trial_end")
 
 
 def effects(changes: Sequence[Change]) -> Iterator[Effect]:
@@ -99,10 +101,15 @@ def _subscription(change: Change) -> Iterator[Effect]:
         names.append("canceled")
     elif after["cancel_at"] != (before["cancel_at"] if before else None):
         names.append("resumed" if after["cancel_at"] is None else "cancel_scheduled")
-    if before and (_billed(before) != _billed(after) or (not names and _changed(before, after))):
+    if before and (_repriced(before, after) or (not names and _changed(before, after))):
         names.append("changed")
     for name in names:
         yield Effect(f"subscription.{name}", change, {"customer": after["customer"], "subscription": after["id"]})
+
+
+def _repriced(before: Record, after: Record) -> bool:
+    terms = _TERMS if after["ended_at"] is None else ()  # An observed record has only some of them.
+    return _billed(before) != _billed(after) or any(before.get(name) != after.get(name) for name in terms)
 
 
 def _billed(subscription: Record) -> list[tuple[str, str, int]]:

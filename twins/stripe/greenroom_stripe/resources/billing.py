@@ -100,6 +100,8 @@ def collect_now(tx: Transaction, subscription: Record, behavior: str | None = No
         timers.start(tx, "collect", invoice["id"], now(tx) + HOUR)
     elif (invoice := invoices.finalize(tx, invoice))["status"] == "paid":
         return
+    elif invoice["collection_method"] == "send_invoice":  # The customer's debt made it due.
+        emit(tx, "invoice.sent", invoice)
     elif behavior == "default_incomplete":
         standing.stop_collecting(tx, invoice)
         update(tx, SUBSCRIPTIONS, subscription, status="past_due")
@@ -114,18 +116,23 @@ def _held_back(tx: Transaction, subscription: Record, invoice: Record) -> bool:
     behavior = (subscription["pause_collection"] or {}).get("behavior")
     if behavior == "keep_as_draft":
         standing.stop_collecting(tx, invoice)
+    elif behavior == "void" and invoice["total"] > 0:  # The customer's credit must not pay it first.
+        invoices.void(tx, invoices.open_draft(tx, invoice))
     elif behavior and (invoice := invoices.finalize(tx, invoice))["status"] == "open":
         (invoices.void if behavior == "void" else invoices.write_off)(tx, invoice)
     return behavior is not None
 
 
-def _stops_after_trial(tx: Transaction, subscription: Record) -> bool:
-    """End or pause a subscription whose trial is over and that has no card, if it asks for that."""
-    wanted = subscription["trial_settings"]["end_behavior"]["missing_payment_method"]
+def trial_ends_without_card(tx: Transaction, subscription: Record) -> str | None:
+    """`pause` or `cancel`, if the subscription asks for that at its trial's end and has no card."""
+    wanted: str = subscription["trial_settings"]["end_behavior"]["missing_payment_method"]
     customer = require(tx, CUSTOMERS, subscription["customer"])
-    if wanted == "create_invoice" or payment_methods.default_method(
-        tx, customer, subscription["default_payment_method"]
-    ):
+    method = payment_methods.default_method(tx, customer, subscription["default_payment_method"])
+    return None if method or wanted == "create_invoice" else wanted
+
+
+def _stops_after_trial(tx: Transaction, subscription: Record) -> bool:
+    if (wanted := trial_ends_without_card(tx, subscription)) is None:
         return False
     if wanted == "pause":
         standing.pause(tx, subscription, "trial_end_without_payment_method")

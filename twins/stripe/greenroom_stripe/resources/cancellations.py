@@ -100,8 +100,10 @@ def schedule(tx: Transaction, subscription: Record, params: Schedule) -> Record:
     if wanted == subscription["cancel_at"]:
         return {"cancel_at_period_end": True} if at_period_end else {}
     start, end = current_period(subscription)
-    if subscription["status"] == "incomplete" or end < full_period_end(subscription, start):
-        raise Unsupported("changing the cancellation date of a subscription that is incomplete or cut short")
+    if end < full_period_end(subscription, start):
+        raise Unsupported("changing the cancellation date of a subscription that is cut short")
+    if subscription["status"] == "incomplete" and wanted is not None and wanted < end:
+        raise Unsupported("a cancel_at within the current period of a subscription that is incomplete")
     fields: Record = {"cancel_at": wanted, "cancel_at_period_end": at_period_end}
     if wanted is None:
         timers.stop(tx, subscription["id"], "cancel")

@@ -6,7 +6,7 @@ from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe.kinds import INVOICE_PAYMENTS, PAYMENT_INTENTS
 from greenroom_stripe.objects import head, now, nulls, require, uncounted
-from greenroom_stripe.resources import payment_intents
+from greenroom_stripe.resources import payment_intents, standing
 from greenroom_stripe.webhooks import emit
 from greenroom_stripe.wire import routes
 from greenroom_stripe.wire.expand import includes
@@ -58,13 +58,15 @@ def request(tx: Transaction, invoice: Record) -> None:
     reason = invoice["billing_reason"]
     purpose = "creation" if reason == "subscription_create" else "update"
     order: Record = {"payment_details": {"customer_reference": None, "order_reference": invoice["id"]}}
+    settings = (standing.owner(tx, invoice) or {}).get("payment_settings", {})
+    saves = settings.get("save_default_payment_method") == "on_subscription"
     intent = payment_intents.open_intent(
         tx,
         amount=amount,
         currency=currency,
         customer=invoice["customer"],
         description="Payment for Invoice" if reason == "manual" else f"Subscription {purpose}",
-        setup_future_usage="off_session" if reason in ("subscription_create", "subscription_update") else None,
+        setup_future_usage="off_session" if saves or reason in ("subscription_create", "subscription_update") else None,
         **({} if reason == "manual" else order),
     )
     payment = head(tx, "invoice_payment", "inpay") | {

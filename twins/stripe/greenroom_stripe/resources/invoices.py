@@ -163,7 +163,15 @@ def advance_by_itself(tx: Transaction, invoice: Record) -> Record:
 
 
 def finalize(tx: Transaction, invoice: Record) -> Record:
-    """Number a draft and apply the customer's balance. It is not charged, but with nothing due it is paid."""
+    """Open a draft. It is not charged, but with nothing due it is paid."""
+    invoice = open_draft(tx, invoice)
+    if invoice["amount_due"] == 0:
+        return emit(tx, "invoice.payment_succeeded", settle(tx, invoice, attempted=True))
+    return invoice
+
+
+def open_draft(tx: Transaction, invoice: Record) -> Record:
+    """Number a draft, apply the customer's balance, and ask for what is due."""
     id, currency = invoice["id"], invoice["currency"]
     customer = require(tx, CUSTOMERS, invoice["customer"])
     sequence, starting = customer["next_invoice_sequence"], customer["balance"]
@@ -193,7 +201,7 @@ def finalize(tx: Transaction, invoice: Record) -> Record:
         fields["rendering"] = invoice["rendering"] | {"pdf": {"page_size": "letter"}}
     invoice = emit(tx, "invoice.finalized", tx.replace(INVOICES, invoice, **fields))
     if due == 0:
-        return emit(tx, "invoice.payment_succeeded", settle(tx, invoice, attempted=True))
+        return invoice
     invoice_payments.request(tx, invoice)
     if invoice["due_date"] is not None:
         timers.start(tx, "overdue", id, invoice["due_date"])

@@ -240,8 +240,11 @@ def require_attached(tx: Transaction, id: str, customer: str, *field: str) -> Re
 
 
 def default_method(tx: Transaction, customer: Record, preferred: str | None = None) -> Record | None:
-    id = preferred or customer["invoice_settings"]["default_payment_method"] or customer["default_source"]
-    return tx.get(PAYMENT_METHODS, id) if id else None
+    """The first that is still attached: an invoice goes on naming a method that was detached."""
+    for id in (preferred, customer["invoice_settings"]["default_payment_method"], customer["default_source"]):
+        if id and (method := tx.get(PAYMENT_METHODS, id)) and method["customer"] == customer["id"]:
+            return method
+    return None
 
 
 def _require_unspent(tx: Transaction, method: Record) -> None:

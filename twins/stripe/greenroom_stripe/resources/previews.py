@@ -33,15 +33,14 @@ class Preview(discounts.Discounted):
 
 
 @routes.post("/v1/invoices/create_preview", Preview)
-def create(tx: Transaction, params: Preview) -> Record:
+def create(tx: Transaction, params: Preview) -> routes.Sketch:
     invoice = _drafted(tx, params)
-    tx.rollback()
     tx.show(CUSTOMERS, invoice["customer"])
     if params.subscription:
         tx.show(SUBSCRIPTIONS, params.subscription)
     id = f"upcoming_{invoice['id']}"
     lines = [line | {"id": line["id"].replace("_", "_tmp_", 1), "invoice": id} for line in invoice["lines"]["data"]]
-    return invoice | {
+    fields = {
         "id": id,
         "billing_reason": "upcoming"
         if invoice["billing_reason"] == "subscription_cycle"
@@ -49,10 +48,11 @@ def create(tx: Transaction, params: Preview) -> Record:
         "ending_balance": min(invoice["total"] + invoice["starting_balance"], 0),
         "lines": embedded(lines, f"/v1/invoices/{id}/lines"),
     }
+    return routes.Sketch(invoice | fields)
 
 
 @routes.get("/v1/invoices/upcoming", Preview)
-def upcoming(tx: Transaction, params: Preview) -> Record:
+def upcoming(tx: Transaction, params: Preview) -> routes.Sketch:
     """Before basil. Given only a customer, it previews the subscription that renews first."""
     if (customer := params.customer) and not params.subscription and not params.subscription_details.items:
         theirs = tx.find(SUBSCRIPTIONS, "customer", require(tx, CUSTOMERS, params.customer)["id"])

@@ -14,6 +14,8 @@ from greenroom_stripe.webhooks import emit
 
 def credit_unused_time(tx: Transaction, subscription: Record, items: Sequence[Record], at: int) -> None:
     """Credit these items from `at` on: what was really billed, or in classic mode what they cost now."""
+    if subscription["status"] == "trialing" or (subscription["status"] == "paused" and is_classic(subscription)):
+        return  # A classic subscription pauses only as its trial ends, so neither has paid for any time.
     end = current_period(subscription)[1]
     for item in items:
         billed = standing_debit(tx, subscription, item, at)
@@ -22,7 +24,7 @@ def credit_unused_time(tx: Transaction, subscription: Record, items: Sequence[Re
         elif billed:
             period, price = billed["period"], require(tx, PRICES, billed["pricing"]["price_details"]["price"])
             credited = item | {"price": price, "quantity": billed["quantity"]}
-            left = period["end"] - max(at, period["start"])
+            left = min(period["end"], end) - max(at, period["start"])
             amount = share(-discounts.net(billed), left, period["end"] - period["start"])
         else:
             continue

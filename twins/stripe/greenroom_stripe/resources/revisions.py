@@ -62,6 +62,12 @@ def modify(tx: Transaction, params: UpdateSubscription, id: str) -> Record:
     subscription = subscriptions.configured(tx, params, before)
     if params.sent("pause_collection"):
         subscription["pause_collection"] = _pause_collection(tx, id, params.pause_collection)
+    if (
+        before["status"] == "trialing"
+        and params.trial_end == _NOW
+        and billing.trial_ends_without_card(tx, subscription)
+    ):
+        raise Unsupported("trial_end=now without a card, where trial_settings would pause or cancel")
     subscription = revise(tx, subscription, params)
     subscription["cancellation_details"] = cancellations.detailed(subscription, params.cancellation_details)
     return billing.apply(tx, subscription, params.payment_behavior)

@@ -12,7 +12,7 @@ from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Call, Request, Response
 from greenroom_stripe import aftermath
 from greenroom_stripe.errors import BadRequest, StripeError
-from greenroom_stripe.kinds import ACCOUNTS
+from greenroom_stripe.kinds import ACCOUNTS, KINDS
 from greenroom_stripe.objects import dead_link
 from greenroom_stripe.resources import clocks
 from greenroom_stripe.webhooks import publish
@@ -22,7 +22,7 @@ from greenroom_stripe.wire.expand import render
 from greenroom_stripe.wire.form import Form, decode, plain, readable
 from greenroom_stripe.wire.older_params import upgraded
 from greenroom_stripe.wire.params import Many, Params
-from greenroom_stripe.wire.routes import CONTROL_PREFIX, Endpoint, table
+from greenroom_stripe.wire.routes import CONTROL_PREFIX, Endpoint, Sketch, table
 from greenroom_stripe.wire.validation import validate
 from greenroom_stripe.wire.versions import default_version, read_version
 
@@ -125,6 +125,19 @@ def _execute(
     try:
         with clocks.time_of(tx, chain(ids, map(form.get, ("customer", "subscription", "invoice", "test_clock")))):
             result = endpoint.handler(tx, params, *ids)
-        return Response(200, render(tx, result, expand.expand if expand else (), version))
+        answer = result.record if isinstance(result, Sketch) else result
+        body = render(tx, answer, expand.expand if expand else (), version)
     except Unsupported as gap:
         raise Unsupported(f"{gap.what} in {route}") from gap
+    if isinstance(result, Sketch):
+        _undo(tx)
+    return Response(200, body)
+
+
+def _undo(tx: Transaction) -> None:
+    """Forget the writes, but not which of the lasting records were shown."""
+    shown = [ref.split("/", 2)[1:] for ref in tx.shown]
+    tx.rollback()
+    for name, id in shown:
+        if tx.ever(KINDS[name], id):
+            tx.show(KINDS[name], id)

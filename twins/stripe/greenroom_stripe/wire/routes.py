@@ -1,6 +1,7 @@
 """The routes that the twin serves, among all that Stripe has.
 
-A handler takes the transaction, its parameters and then the path's variables, and returns a record or a `Page`.
+A handler takes the transaction, its parameters and then the path's variables, and returns a record, a `Page` or
+a `Sketch`.
 """
 
 from collections.abc import Callable
@@ -18,7 +19,15 @@ from greenroom_stripe.wire import search as searching
 from greenroom_stripe.wire.paging import Page
 from greenroom_stripe.wire.params import Params
 
-Handler = Callable[..., Record | Page]
+
+@dataclass(frozen=True)
+class Sketch:
+    """An answer whose writes are undone, but only once it is rendered, since it may expand what they made."""
+
+    record: Record
+
+
+Handler = Callable[..., Record | Page | Sketch]
 H = TypeVar("H", bound=Handler)
 
 
