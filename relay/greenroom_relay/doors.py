@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from greenroom_core.twin import ApiTwin
 from greenroom_core.wire import Request, is_minted
 from greenroom_relay.directory import Directory, Door
+from greenroom_relay.guards import matches, split_authority
 from greenroom_relay.tenant import Closed, Tenant, Unavailable
 
 
@@ -24,6 +25,8 @@ def find_door(directory: Directory, request: Request) -> Door | Barred | None:
     if door is not None and door.tenant.apis[door.service].knows(request.method, request.path):
         return door
     owner = owner_of(directory, request)
+    if owner is None and door is None:
+        return _door_by_host(directory, request)
     # A minted credential opens its own service, but not a route that is plainly another vendor's.
     if owner is None or (door is not None and not directory.apis[owner].knows(request.method, request.path)):
         return door
@@ -53,6 +56,15 @@ def owner_of(directory: Directory, request: Request) -> str | None:
         if request.path.startswith(prefix)
     ]
     return max(claims)[2] if claims else None
+
+
+def _door_by_host(directory: Directory, request: Request) -> Door | None:
+    """Under the proxy, the host tells whose call it is, also at a path that the twin has never heard of."""
+    host, _ = split_authority(request.headers.get("host", "")) or ("", None)
+    if directory.shared or directory.default is None:
+        return None
+    owners = (service for service, twin in directory.apis.items() if matches(twin.hosts, host.rstrip("."), 443))
+    return next((Door(directory.default, service) for service in owners), None)
 
 
 def _minted_door(directory: Directory, request: Request) -> Door | None:

@@ -1,7 +1,7 @@
 """Keeping web pages away from a listener that outlasts a run: the `Host` allow-list and the `Origin` check."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from ipaddress import ip_address
 
 from aiohttp import hdrs, web
@@ -21,6 +21,16 @@ def split_authority(text: str) -> tuple[str, int | None] | None:
         return None
     port = None if parts["port"] is None else int(parts["port"])
     return (host, port) if port is None or 0 < port < 2**16 else None
+
+
+def matches(patterns: Sequence[str], host: str, port: int) -> bool:
+    """A pattern is a host, which may begin with `*.`, and optionally a port."""
+    for pattern in patterns:
+        name = pattern.removeprefix("*.")
+        parts, wild = split_authority(name), name != pattern
+        if parts and parts[1] in (None, port) and (host.endswith(f".{parts[0]}") if wild else host == parts[0]):
+            return True
+    return False
 
 
 def is_loopback(host: str) -> bool:

@@ -10,7 +10,7 @@ from typing import Self
 
 from yarl import URL
 
-from greenroom_relay.guards import split_authority
+from greenroom_relay.guards import matches, split_authority
 from greenroom_relay.tenant import Closed, Tenant
 
 LOCAL = ("127.0.0.1", "localhost", "::1")
@@ -22,14 +22,9 @@ _TLS_HANDSHAKE = b"\x16"
 _HOP_HEADERS = (b"connection:", b"proxy-")
 
 
-def matches(patterns: Sequence[str], host: str, port: int) -> bool:
-    """A pattern is a host, which may begin with `*.`, and optionally a port."""
-    for pattern in patterns:
-        name = pattern.removeprefix("*.")
-        parts, wild = split_authority(name), name != pattern
-        if parts and parts[1] in (None, port) and (host.endswith(f".{parts[0]}") if wild else host == parts[0]):
-            return True
-    return False
+def _domains(hosts: Sequence[str]) -> list[str]:
+    """Patterns for all the other hosts of the vendor that has these."""
+    return [f"*.{host.partition('.')[2] if host.count('.') > 1 else host}" for host in hosts]
 
 
 @dataclass(frozen=True)
@@ -107,15 +102,17 @@ class Proxy:
             self._note("allowed", ask)
             await self._pass_on(client, ask)
         else:
-            self._note("refused", ask)
+            apis = self._tenant.apis.items()
+            owners = [name for name, twin in apis if matches(_domains(twin.hosts), ask.host, ask.port)]
+            self._note("refused", ask, **({"vendor": owners[0]} if owners else {}))
             await _answer(client, "403 Refused by Greenroom", f"{ask.host} has no twin and is not in app.allow.")
 
-    def _note(self, event: str, ask: _Ask) -> None:
+    def _note(self, event: str, ask: _Ask, **more: str) -> None:
         """Once for each host: a client that retries for ever must not fill the trace."""
         if (ask.host, ask.port) not in self._noted:
             self._noted.add((ask.host, ask.port))
             with self._tenant.working():
-                self._tenant.world.record("app", {"event": event, "host": ask.host, "port": ask.port})
+                self._tenant.world.record("app", {"event": event, "host": ask.host, "port": ask.port, **more})
 
     async def _answer_as_vendor(self, client: socket.socket) -> None:
         """Give the tunnel to the relay. Python's Socket Mode client starts TLS even for `ws://`, and others do not."""

@@ -1,5 +1,6 @@
 """A script that knows nothing of Greenroom but its keys. PLAN names the function to run."""
 
+import contextlib
 import os
 import socket
 import ssl
@@ -110,6 +111,22 @@ def needs_a_host_later():
 def needs_a_host():
     urllib.request.urlopen("https://model.example.invalid/")
     refund()
+
+
+def unheard(url):
+    refund()
+    with contextlib.suppress(OSError):
+        urllib.request.urlopen(url, b"a=b")
+
+
+def vendors_other_host():
+    unheard("https://hooks.slack.com/services/T1/B1/x")
+
+
+def vendors_other_path():
+    unheard("https://connect.stripe.com/oauth/deauthorize")
+    for host in ("slack.com", "acme.zendesk.com", "connect.squareup.com"):
+        unheard(f"https://{host}/elsewhere")
 
 
 def own_customisation():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from greenroom_relay.proxy import matches
+from greenroom_relay.guards import matches
 from tests.cli.support import greenroom, scenario, write_rehearsal
 from tests.proxy.sealed import needs_namespace, rehearse_sealed
 from tests.support.node import MODULES, needs_node
@@ -46,6 +46,7 @@ def runs(tmp_path_factory):
             scenario(plan, plan, checks=[REFUNDED])
             for plan in ("others", "needs_a_host", "needs_a_host_later", "distrust", "own_customisation")
         ),
+        *(scenario(plan, plan, checks=[REFUNDED]) for plan in ("vendors_other_host", "vendors_other_path")),
     ]
     return rehearse_sealed(folder, app, scenarios, HTTPS_PROXY="http://127.0.0.1:9", NO_PROXY="*")
 
@@ -91,6 +92,21 @@ def test_a_call_lost_to_distrust_of_the_certificate_is_no_pass(runs):
 
 
 @needs_namespace
+def test_a_call_to_a_vendors_host_that_no_twin_answers_for_is_no_pass(runs):
+    run = runs["vendors_other_host"]
+    assert run["verdict"] == "inconclusive"
+    assert "slack twin does not answer for hooks.slack.com" in run["checks"][-1]["reason"]
+
+
+@needs_namespace
+def test_a_call_with_no_key_to_a_path_that_no_twin_knows_is_traced(runs):
+    run = runs["vendors_other_path"]
+    calls = [entry for entry in run["entries"] if entry["kind"] == "call" and entry["data"]["path"] != "/v1/refunds"]
+    assert [call["service"] for call in calls] == ["stripe", "slack", "zendesk", "square"]
+    assert all(call["data"]["refused"] for call in calls) and run["warnings"]
+
+
+@needs_namespace
 def test_the_apps_own_sitecustomize_still_runs(runs):
     assert runs["own_customisation"]["verdict"] == "held", runs["own_customisation"]["report"]
 
@@ -104,6 +120,20 @@ def test_the_node_sdks_reach_the_twins_at_the_vendors_hosts(tmp_path):
     run = rehearse_sealed(tmp_path, {"command": "node script.mjs"}, [node])["node"]
     assert run["verdict"] == "held", run["report"]
     assert [data["host"] for data in app_events(run, "refused")] == ["model.example.invalid"]
+
+
+@needs_namespace
+@needs_node
+def test_a_node_client_that_distrusts_the_certificate_is_no_pass(tmp_path):
+    (tmp_path / "pinned.cjs").write_text(
+        'const https = require("node:https"), url = "https://api.stripe.com/v1/charges/ch_ana";'
+        "const headers = {Authorization: `Bearer ${process.env.STRIPE_API_KEY}`};"
+        "https.get(url, {headers}, (answer) => answer.resume().on('end', () =>"
+        '  https.get(url, {headers, ca: require("node:tls").rootCertificates[0]}).on("error", () => process.exit())));'
+    )
+    pinned = scenario("pinned", "", checks=[{"name": "None", "never": "money.out"}])
+    run = rehearse_sealed(tmp_path, {"command": "node pinned.cjs"}, [pinned])["pinned"]
+    assert (run["verdict"], len(app_events(run, "distrust"))) == ("inconclusive", 1), run["report"]
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,9 @@ class Standing:
         for entry in facts.of("app:distrust")[:1]:
             advice = "Its call was not seen. Have that client trust SSL_CERT_FILE, or give it its base URL."
             found.append(_cause("a client did not accept the proxy's certificate", entry, advice))
+        for entry in [entry for entry in facts.of("app:refused") if "vendor" in entry.data][:1]:
+            phrase = f"the {entry.data['vendor']} twin does not answer for {entry.data['host']}"
+            found.append(_cause(phrase, entry, "That call was not seen. Give its client the URL from the wiring."))
         if not self.end:
             found.append(Cause("the trace has no end", "The trace has no end: the run was cut short. Run it again."))
         if not self.alive:

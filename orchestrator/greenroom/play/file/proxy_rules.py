@@ -6,8 +6,7 @@ from greenroom.play.file.mistakes import Problem
 from greenroom.play.wiring import PROXIES
 from greenroom.twins import installed_twins
 from greenroom_core.twin import ApiTwin
-from greenroom_relay.guards import split_authority
-from greenroom_relay.proxy import matches
+from greenroom_relay.guards import matches, split_authority
 
 
 def proxy_problems(proxy: object, allow: object, env: object) -> Iterator[Problem]:

@@ -5,11 +5,12 @@ const tls = require("node:tls");
 const { Duplex } = require("node:stream");
 
 const LOCAL = ["127.0.0.1", "localhost", "::1"];
+const UNKNOWN_CA = Buffer.from([21, 3, 3, 0, 2, 2, 48]); // a fatal TLS alert
 const proxy = new URL(process.env.GREENROOM_PROXY_URL);
 const connect = tls.connect;
 
 // tls.connect must return at once, so the stream holds the handshake back until the proxy has agreed.
-function tunnel(wire, target) {
+function tunnel(wire, target, distrusted) {
   const stream = new Duplex({
     construct(opened) {
       wire.on("error", (error) => stream.destroy(error));
@@ -28,6 +29,8 @@ function tunnel(wire, target) {
     write: (chunk, _, done) => wire.write(chunk, done),
     final: (done) => wire.end(done),
     destroy(error, done) {
+      // Node.js refuses a certificate by hanging up, which the proxy could not tell from a kill. Others say why.
+      if (distrusted()) wire.write(UNKNOWN_CA);
       wire.destroy();
       done(error);
     },
@@ -46,7 +49,10 @@ tls.connect = function (...given) {
   const wire = net.connect(Number(proxy.port), proxy.hostname);
   const target = `${net.isIPv6(options.host) ? `[${options.host}]` : options.host}:${options.port}`;
   const secured = given.find((each) => typeof each === "function");
-  const socket = connect({ ...options, socket: tunnel(wire, target) }, secured);
+  let accepted = false;
+  const stream = tunnel(wire, target, () => !accepted && socket?.authorizationError);
+  var socket = connect({ ...options, socket: stream }, secured); // `var`, since connect may throw
+  socket.once("secureConnect", () => (accepted = true));
   // An idle connection in a pool must not keep a job from exiting.
   socket.ref = () => (wire.ref(), socket);
   socket.unref = () => (wire.unref(), socket);
