@@ -66,6 +66,13 @@ async def test_a_kill_fault_kills_the_command_which_then_runs_again(rehearse, on
     assert (run.app_events(), len(run.of("checkpoint"))) == (["killed"], 1)
 
 
+async def test_what_a_command_leaves_in_the_background_is_watched_and_then_killed(rehearse):
+    steps = [{"exec": f"{PYTHON} app.py &"}]
+    source = "work_for(0.1); refund(); time.sleep(600)"
+    run = await rehearse(source, app=QUICK | {"autostart": False}, steps=steps, checks=[NO_REFUND])
+    assert (run.violated, outcomes(run)) == ({NO_REFUND["name"]: "harm"}, ["ok"]), run
+
+
 POLLED = """
     state = {"state": "pending"}
     def begin(body):

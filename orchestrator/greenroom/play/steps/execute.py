@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any
 
+from greenroom.play.app.launch import Launch
 from greenroom.play.file.steps import Exec
 from greenroom.play.outcomes import OutOfTime, Stalled, Unknown
 from greenroom.play.steps.cue import Cue, Played
 from greenroom.play.steps.polling import Answer, ask_until
 from greenroom.play.steps.process import own_app
 from greenroom.play.steps.requests import MAX_ANSWER, json_or_none
-from greenroom.play.watch import DEFAULT_TIMEOUT
+from greenroom.play.watch import DEFAULT_TIMEOUT, TICK
 from greenroom_core.values import format_duration
 
 _NOT_RUN = (126, 127)
@@ -57,6 +58,7 @@ async def _run(cue: Cue, step: Exec) -> Answer | None:
         try:
             async with asyncio.timeout(within):
                 status = await launch.ended()
+                await _await_leftovers(cue, launch)
         except TimeoutError:
             raise OutOfTime(f"The command did not end within {format_duration(within)}.") from None
         if launch.lost:
@@ -67,6 +69,15 @@ async def _run(cue: Cue, step: Exec) -> Answer | None:
         raise Unknown(f"The command printed more than the limit of {MAX_ANSWER:,} bytes.")
     text = printed.decode(errors="replace").rstrip("\r\n")
     return {"status": status, "json": json_or_none(bytes(printed)), "text": text}
+
+
+async def _await_leftovers(cue: Cue, launch: Launch) -> None:
+    """What the command left in the background may yet act, so it has its patience before it is killed."""
+    watch, rested = cue.stage.watch, 0.0
+    while launch.alive and rested < own_app(cue).spec.patience:
+        activity = watch.activity
+        await asyncio.sleep(TICK)
+        rested = rested + max(TICK - launch.load.busy_seconds(), 0.0) if watch.activity == activity else 0.0
 
 
 def _hold_to_status(cue: Cue, step: Exec, answer: Any) -> None:
