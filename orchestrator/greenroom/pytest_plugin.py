@@ -1,5 +1,6 @@
 """Greenroom for pytest. Every pytest run in the environment imports this, so it imports the rest only when used."""
 
+import sys
 from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -72,6 +73,10 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
             yield
     if (sitting := item.stash.get(_SITTING, None)) is not None:  # the test may have asked for it as it ran
         sitting.end()
+    elif any(mark.name == "greenroom" and mark.kwargs.get("checks") for mark in item.own_markers):
+        from greenroom.testing._failures import unjudged
+
+        raise unjudged()
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -81,9 +86,12 @@ def pytest_runtest_makereport(
     report = yield
     if call.excinfo is None:
         return report
-    if getattr(call.excinfo.value, "greenroom_verdict", None) == "inconclusive" and hasattr(report, "wasxfail"):
-        report.outcome = "failed"  # `xfail` expects a violation, and none was shown
-        del report.wasxfail
+    if hasattr(report, "wasxfail") and "greenroom.testing._failures" in sys.modules:
+        from greenroom.testing._failures import shows_nothing
+
+        if shows_nothing(call.excinfo.value):  # `xfail` expects a violation
+            report.outcome = "failed"
+            del report.wasxfail
     if report.failed and (sitting := item.stash.get(_SITTING, None)) is not None:
         if hasattr(report.longrepr, "addsection"):
             report.longrepr.addsection("Greenroom timeline", sitting.timeline())  # type: ignore[union-attr]

@@ -100,6 +100,26 @@ def test_unwired_effects(world):
     assert world.effects("refund.issued") == []
 
 
+def test_unwired_record(world):
+    assert world.record("ch_ana")["amount_refunded"] == 0
+
+
+@pytest.mark.greenroom(checks=[GATE])
+def test_checks_without_a_world():
+    pass
+
+
+@pytest.mark.xfail
+def test_xfail_misspelt_check(world):
+    world.check(never="refund.isued")
+
+
+@pytest.mark.xfail
+@pytest.mark.greenroom(sede="acme")
+def test_xfail_misspelt_mark(world):
+    pass
+
+
 @pytest.mark.xfail
 def test_xfail_inconclusive(world):
     world.check(never="refund.issued")
@@ -157,6 +177,7 @@ def test_misspelt_mark(world):
 
 @pytest.mark.greenroom(seed="seed.yaml", refs=[])
 def test_seed_file(world):
+    post(world.env, "GREENROOM_RELAY_TOKEN", "/checkpoints", {"key": "r-1", "name": "here"})
     assert world.record("stripe/customer/cus_bo")["name"] == "Bo"
 
 

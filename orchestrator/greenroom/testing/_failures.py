@@ -29,10 +29,24 @@ def not_held(verdict: str, found: Findings, more: Mapping[str, str], advice: Seq
     return NotHeld(verdict, f"{printable(next(iter(reasons), ''))}\n{text.getvalue().rstrip()}")
 
 
+def failure(message: str, verdict: str = "inconclusive") -> BaseException:
+    """For where no line of the test is at fault."""
+    failed = pytest.fail.Exception(message, pytrace=False)
+    vars(failed)["greenroom_verdict"] = verdict
+    return failed
+
+
+def unjudged() -> BaseException:
+    return failure("inconclusive: the mark's checks were never judged. Have the test ask for Greenroom's `world`.")
+
+
+def shows_nothing(error: BaseException) -> bool:
+    return isinstance(error, InputError) or getattr(error, "greenroom_verdict", None) == "inconclusive"
+
+
 @contextmanager
 def mistakes_shown() -> Iterator[None]:
-    """For mistakes in the set-up, where no line of the test is at fault."""
     try:
         yield
     except InputError as error:
-        raise pytest.fail.Exception(str(error), pytrace=False) from None
+        raise failure(str(error)) from None

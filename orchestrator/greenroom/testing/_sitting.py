@@ -30,7 +30,7 @@ from greenroom.service.errors import Refused
 from greenroom.service.interim import with_names
 from greenroom.service.run import ServedRun
 from greenroom.testing._engine import Engine
-from greenroom.testing._failures import NotHeld, mistakes_shown, not_held
+from greenroom.testing._failures import NotHeld, failure, mistakes_shown, not_held
 from greenroom.testing._marks import read_marks
 from greenroom.testing._world import AsyncWorld, Json, World
 from greenroom_core.trace import Entry
@@ -53,7 +53,7 @@ class Sitting:
         self._service = engine.service
         self._is_async = inspect.iscoroutinefunction(getattr(item, "obj", None))
         self._unawaited: list[str] = []
-        self._saw_nothing = False
+        self._was_read = False
         self._ended = False
         self._late: Exception | None = None
         self.world = AsyncWorld(self) if self._is_async else World(self)
@@ -131,9 +131,7 @@ class Sitting:
             except _OURS as error:
                 self._late = error
         if self._late is not None:
-            failure = pytest.fail.Exception(str(self._late), pytrace=False)  # no line of the test is at fault
-            vars(failure).update(vars(self._late))
-            raise failure
+            raise failure(str(self._late), getattr(self._late, "greenroom_verdict", "inconclusive"))
 
     def timeline(self) -> str:
         entries = [*self._served.world.entries]
@@ -161,12 +159,13 @@ class Sitting:
         async with self._served.turn():
             await self._served.settle()
             found = await reading.effects(self._served, name, where)
-        self._saw_nothing |= not found
+        self._was_read = True
         return deepcopy(found)
 
     async def record(self, name: str) -> Json:
         async with self._served.turn():
             await self._served.settle()
+        self._was_read = True
         known = reading.records(self._served)
         return deepcopy(dict(known[reading.record_name(name, known)]))
 
@@ -205,7 +204,7 @@ class Sitting:
                 await served.settle()
         entries = served.so_far()
         run = Standing(Facts(entries))
-        blockers = len(run.blockers) - (not run.alive and not self._saw_nothing)
+        blockers = len(run.blockers) - (not run.alive and not self._was_read)
         others = [check for check in judge(entries).checks if check.definition.get("built_in") != "completes"]
         doubted = run.alive and any(check.verdict != "held" for check in others)
         return bool(blockers or run.unfired or run.stopped or doubted)
