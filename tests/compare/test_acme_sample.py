@@ -3,9 +3,10 @@
 import json
 
 import pytest
+from mcp import Client, StdioServerParameters
 
 from tests.agents.client import connected, http_client
-from tests.cli.support import greenroom
+from tests.cli.support import GREENROOM, environment, greenroom
 from tests.compare.production import production
 from tests.service.harness import Service
 
@@ -111,6 +112,20 @@ def test_the_control_api_compares_with_a_stored_receipt_and_reads_no_path(live, 
     assert post(key="k", scenario="plain").status == post(key="k", max_age="soon").status == 400
     with connected(http_client(service, "auto"), live.folder) as agent:
         same, other = (agent("compare_receipt", key=key, **asked) for key in ("plain-1", "period-end-1"))
+        assert "no file is read" in agent.refused("compare_receipt", key="k", path=str(live.folder), **asked)
     assert (same["result"], other["result"]) == ("same", "different")
     assert other["differences"] == post(key="period-end-1").json["differences"]
     assert "Traceback" not in service.log
+
+
+@pytest.mark.slow
+def test_an_agent_over_stdio_gets_what_the_file_declares(live, tmp_path):
+    (tmp_path / "greenroom.yaml").write_text(json.dumps({"workflow": "cancellation", "compare": {"accept": [CHANGE]}}))
+    env = environment(GREENROOM_HOME=str(live.folder / ".greenroom"))
+    server = StdioServerParameters(command=GREENROOM[0], args=[*GREENROOM[1:], "mcp"], env=env, cwd=tmp_path)
+    asked = {"receipt": live.receipt["id"], "key": "period-end-1"}
+    with connected(Client(server), tmp_path) as agent:
+        found = agent("compare_receipt", **asked)
+        assert (found["result"], found["differences"][0]["accepted"]) == ("same", "Policy of May")
+        assert agent("compare_receipt", path=str(live.folder), **asked)["result"] == "different"
+        assert "absent.yaml" in agent.refused("compare_receipt", path="absent.yaml", **asked)

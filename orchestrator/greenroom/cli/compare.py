@@ -18,10 +18,10 @@ from greenroom.compare.comparing import candidates, compare
 from greenroom.compare.loading import from_folder
 from greenroom.compare.reference import Reference
 from greenroom.compare.results import NO_CASES, RESULTS, Comparison, Result, overall
-from greenroom.compare.terms import Acceptance, Declared, Terms
+from greenroom.compare.terms import Acceptance, Terms
 from greenroom.errors import InputError
 from greenroom.observe.reading import captured_keys, read_capture
-from greenroom.play.file.comparing import load_declared
+from greenroom.play.file.comparing import declared_for
 from greenroom.play.file.validation import validate
 from greenroom.queries.parsing import parse_period
 from greenroom.report.comparison import print_case_line, print_comparison, print_totals
@@ -29,7 +29,6 @@ from greenroom.store.terms import is_text
 from greenroom_core.values import parse_duration
 
 BY_RESULT = {"same": OK, "different": VIOLATED, "inconclusive": INCONCLUSIVE}
-_DEFAULT_FILE = Path("greenroom.yaml")
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def compare_cases(receipt: Path, asked: Asked, *, public_key: Path | None, json:
         raise InputError(f"--max-age: {error}.") from error
     reference, signature = from_folder(receipt, public_key)
     candidates(reference, asked.scenario)
-    declared = _declared(asked.file, reference.workflow)
+    declared = declared_for(asked.file, reference.workflow)
     declared = declared.model_copy(update={"accept": [*declared.accept, *accepted]})
     terms = Terms(declared, frozenset(asked.comparable), asked.scenario, max_age)
     if asked.key is None:
@@ -113,13 +112,3 @@ def _accepted(asked: Asked) -> list[Acceptance]:
             raise InputError(f"--accept {written}: {problems[0][1]}")
         found.append(acceptance)
     return found
-
-
-def _declared(file: Path | None, workflow: str) -> Declared:
-    """The default file may be another workflow's, and then has no say."""
-    if file is None and not _DEFAULT_FILE.exists():
-        return Declared()
-    name, declared = load_declared(file or _DEFAULT_FILE)
-    if name != workflow and file is not None:
-        raise InputError(f"{file}: this file is of the workflow {name!r}, and the receipt of {workflow!r}.")
-    return declared if name == workflow else Declared()

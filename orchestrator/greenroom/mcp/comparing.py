@@ -2,13 +2,16 @@
 
 import asyncio
 from dataclasses import asdict
+from pathlib import Path
 
 from pydantic import Field
 
+from greenroom.compare.terms import Declared
 from greenroom.errors import InputError
 from greenroom.mcp import answers
 from greenroom.mcp.evidence import Wanted, stored_receipt
 from greenroom.mcp.table import Call, Json, Tools
+from greenroom.play.file.comparing import declared_for
 from greenroom.receipts.diff import differences
 from greenroom.receipts.verify import Verification, verified
 from greenroom.service.api.comparisons import OneCase, compare_one
@@ -20,6 +23,7 @@ _NEXT = {
     "different": "A difference is a place to look, not a defect. Start at the boundary that first differs.",
     "inconclusive": "This is not a match. The reasons say what is missing.",
 }
+_UNREAD = " Over HTTP, what a rehearsal file's `compare` section accepts is not known."
 
 
 class Against(Wanted):
@@ -27,6 +31,7 @@ class Against(Wanted):
     key: str | None = Field(None, min_length=1, max_length=255, description="A production case's business key.")
     scenario: str | None = Field(None, min_length=1, max_length=1000, description="With key: not the one that applies.")
     max_age: str = Field("15m", description="With key: how long ago production may last have been read.")
+    path: str | None = Field(None, description="With key, over stdio: the rehearsal file, if not greenroom.yaml.")
 
 
 @tools.add(reads_only=True)
@@ -43,10 +48,21 @@ async def compare_receipt(call: Call, asked: Against) -> Json:
         return answer | {"differences": answers.capped(changes), "next": then}
     receipt = await stored_receipt(call, asked.receipt)
     terms = asked.model_dump(include={"key", "scenario", "max_age"})
-    found = asdict(await compare_one(call.service.store, OneCase.model_construct(receipt=receipt["id"], **terms)))
+    case = OneCase.model_construct(receipt=receipt["id"], **terms)
+    declared = await asyncio.to_thread(_declared, call, asked.path, receipt["workflow"]["name"])
+    found = asdict(await compare_one(call.service.store, case, declared))
     told = {name: found[name] for name in ("result", "scenario", "boundary", "judged", "not_judged") if found[name]}
     lists = {name: answers.capped(found[name]) for name in ("reasons", "differences") if found[name]}
-    return told | lists | {"next": _NEXT[found["result"]]}
+    unread = "" if call.local or found["result"] == "same" else _UNREAD
+    return told | lists | {"next": _NEXT[found["result"]] + unread}
+
+
+def _declared(call: Call, path: str | None, workflow: str) -> Declared | None:
+    if path is not None and not call.local:
+        raise InputError("path: no file is read over HTTP. Leave it out, or use `greenroom mcp` over stdio.")
+    if path is not None and "\0" in path:
+        raise InputError("path: it holds a NUL character. Remove it.")
+    return declared_for(None if path is None else Path(path), workflow) if call.local else None
 
 
 async def _verified(call: Call, given: str) -> Verification:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from greenroom.compare.terms import Declared
+from greenroom.errors import InputError
 from greenroom.judge.conditions import has_problems
 from greenroom.play.file.document import read_document
 from greenroom.play.file.mistakes import Mistakes, collecting
@@ -13,6 +14,8 @@ from greenroom.play.file.source import rehearsal_file
 from greenroom.play.file.templates import Filler
 from greenroom.play.file.validation import validate
 from greenroom.play.file.values import Later, Node, as_text, describe, is_scalar, leaves, with_spellings
+
+_DEFAULT_FILE = Path("greenroom.yaml")
 
 
 def read_applies(scope: Scope, node: Node) -> dict[str, Any] | None:
@@ -52,3 +55,13 @@ def load_declared(path: Path) -> tuple[str, Declared]:
         declared = read_declared(root["compare"], mistakes)
     written = (root["workflow"].value, root["workflow"]["name"].value, path.resolve().parent.name or "workflow")
     return as_text(next(name for name in written if is_scalar(name))), declared
+
+
+def declared_for(file: Path | None, workflow: str) -> Declared:
+    """The default file may be another workflow's, and then has no say."""
+    if file is None and not _DEFAULT_FILE.exists():
+        return Declared()
+    name, declared = load_declared(file or _DEFAULT_FILE)
+    if name != workflow and file is not None:
+        raise InputError(f"{file}: this file is of the workflow {name!r}, and the receipt of {workflow!r}.")
+    return declared if name == workflow else Declared()

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
@@ -50,8 +51,10 @@ async def compare_case(ask: Ask) -> Any:
     return await compare_one(ask.service.store, await ask.body(OneCase))
 
 
-async def compare_one(store: Store, asked: OneCase) -> Comparison:
+async def compare_one(store: Store, asked: OneCase, declared: Declared | None = None) -> Comparison:
+    """`declared` is a file's `compare` section, for a caller that may have one read."""
     reference, terms = await _prepared(store, asked)
+    terms = terms if declared is None else replace(terms, declared=declared)
     return await _compared(store, reference, terms, asked.key)
 
 
