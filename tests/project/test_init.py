@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -52,9 +53,38 @@ PROJECTS = {
     ),
     "go": (
         {"go.mod": "require github.com/stripe/stripe-go/v82 v82.0.0", "main.go": "http.ListenAndServe("},
-        {"command": "go run .", "ready": "/health", "proxy": False},
+        {"command": "go run .", "build": "go build -o /dev/null .", "ready": "/health", "proxy": False},
         ["stripe"],
     ),
+    "rust": (
+        {"Cargo.toml": '[dependencies]\nasync-stripe = "0.41"', "src/main.rs": "fn main() {}"},
+        {"command": "cargo run", "build": "cargo build", "ready": None},
+        ["stripe"],
+    ),
+    "rails": (
+        {"Gemfile": 'gem "square.rb"\ngem "zendesk_api"', "bin/rails": "", "config.ru": "", "package.json": "{}"},
+        {"command": "bin/rails server --port $PORT", "ready": "/health"},
+        ["square", "zendesk"],
+    ),
+    "rack": ({"Gemfile": 'gem "stripe"', "config.ru": ""}, {"command": "bundle exec rackup --port $PORT"}, ["stripe"]),
+    "laravel": (
+        {"composer.json": '{"require": {"stripe/stripe-php": "^17"}}', "artisan": ""},
+        {"command": "php artisan serve --port $PORT"},
+        ["stripe"],
+    ),
+    "gradle": (
+        {"build.gradle": "implementation 'com.stripe:stripe-java:29'\nimplementation 'com.squareup.okhttp3:okhttp:4'"},
+        {"command": "./app"},
+        ["stripe"],
+    ),
+    "maven": ({"pom.xml": "<groupId>com.squareup</groupId>\n<artifactId>square</artifactId>"}, {}, ["square"]),
+    "dotnet": ({"Shop.csproj": '<PackageReference Include="Stripe.net" />'}, {"proxy": False}, ["stripe"]),
+    "urllib": (
+        {"job.py": 'urlopen("https://connect.squareup.com/v2/refunds")'},
+        {"command": "python job.py" if shutil.which("python") else "python3 job.py", "proxy": True},
+        ["square"],
+    ),
+    "fetch": ({"job.js": "fetch(`${process.env.ZENDESK_BASE_URL}/api/v2/tickets`)"}, {"proxy": False}, ["zendesk"]),
     "null": ({"Procfile": 'web: serve "a: b" # {{ 1 }}\r\n'}, {"command": 'serve "a: b" # {{ 1 }}'}, []),
 }  # fmt: skip
 

@@ -76,6 +76,14 @@ _OTHERS = {
     "zendesk": "ZENDESK_API_KEY",
     "slack": "SLACK_BOT_TOKEN",
 }
+_IN_MANIFEST = {"square": r"(?<!com\.)\bsquare(?!/go-jose)|com\.squareup(:|</groupId>\s*<artifactId>)square\b"}
+"""Square also publishes libraries that have nothing to do with payments, such as OkHttp."""
+_HOSTS = {
+    "stripe": r"api\.stripe\.com",
+    "square": r"connect\.squareup(sandbox)?\.com",
+    "zendesk": r"\.zendesk\.com/api/",
+    "slack": r"slack\.com/api\b",
+}
 
 
 def find_sdks(texts: Mapping[str, str]) -> list[Sdk]:
@@ -84,7 +92,13 @@ def find_sdks(texts: Mapping[str, str]) -> list[Sdk]:
         language, is_source = language_of(name), name.endswith(tuple(LANGUAGES))
         found |= {sdk: None for sdk in SDKS if sdk.language == language and _names(sdk, text, is_source)}
         if language is not None and language not in ROUTED and not is_source:
-            found |= {_other(service, language): None for service in _OTHERS if re.search(rf"(?i)\b{service}", text)}
+            named = (each for each in _OTHERS if re.search(_IN_MANIFEST.get(each, rf"\b{each}"), text, re.IGNORECASE))
+            found |= {_other(service, language, service): None for service in named}
+    for service in _OTHERS.keys() - {sdk.service for sdk in found}:
+        for name, text in texts.items():
+            if name.endswith(tuple(LANGUAGES)) and re.search(f"{_HOSTS[service]}|{service.upper()}_BASE_URL", text):
+                found[_other(service, LANGUAGES[name[name.rindex(".") :]], f"plain HTTP to {service}")] = None
+                break
     return sorted(found, key=lambda sdk: (sdk.service == "mailbox", sdk.service, sdk.package))
 
 
@@ -101,8 +115,8 @@ def _names(sdk: Sdk, text: str, is_source: bool) -> bool:
     return bool(re.search(rf"""(?im)(^|["']){sdk.package.replace("-", "[-_]")}(?![\w.-])""", text))
 
 
-def _other(service: str, language: str) -> Sdk:
+def _other(service: str, language: str, package: str) -> Sdk:
     url = f"{service.upper()}_BASE_URL"
     return Sdk(
-        service, language, service, service, url, f"set its base URL from {url}, and its key from {_OTHERS[service]}"
+        service, language, package, service, url, f"set its base URL from {url}, and its key from {_OTHERS[service]}"
     )

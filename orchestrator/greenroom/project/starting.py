@@ -25,6 +25,8 @@ _OTHERS = {
     "config.ru": "bundle exec rackup --port $PORT",
     "artisan": "php artisan serve --port $PORT",
 }
+_BUILDS = {"go.mod": "go build -o /dev/null .", "Cargo.toml": "cargo build"}
+"""These fill the compiler's cache, so that no run spends its `ready_timeout` on compiling."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Start:
     command: str
     source: str | None
     serves: bool
+
+    @property
+    def build(self) -> str | None:
+        return _BUILDS.get(self.source or "")
 
 
 def find_start(folder: Path, texts: Texts, language: str | None) -> Start:
