@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from greenroom.judge.receipt import SIGNED, UNSIGNED
 from greenroom.play.wiring import inherited
+from greenroom.receipts.changes import differences
 from greenroom.receipts.folder import ReceiptFolder
 from greenroom.receipts.keys import key_id, signing_key
 from tests.cli.support import greenroom, read_receipt, scenario, write_rehearsal
@@ -162,3 +163,9 @@ def test_a_wrong_key_is_refused_before_anything_runs_and_is_never_echoed(project
     for file, cause in {"greenroom.key": "a private key", "job.py": "not an Ed25519 public key"}.items():
         result = greenroom(project, "verify", "out", "--public-key", file)
         assert (result.status, cause in result.err) == (2, True), result
+
+
+def test_a_boolean_and_a_number_cannot_change_places_but_a_number_may_be_respelled():
+    signed = {"check": {"exactly": 1, "unchanged": True, "within": 2.0, "large": 1e20}}
+    assert list(differences({"check": signed["check"] | {"exactly": True, "unchanged": 1}}, signed, signed))
+    assert not list(differences({"check": signed["check"] | {"within": 2}}, signed, signed))

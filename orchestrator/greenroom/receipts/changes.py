@@ -1,5 +1,6 @@
 """What `verify` finds, and the comparison of a stated value with the one that the evidence gives."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -43,9 +44,9 @@ def _json(value: object) -> str:
     return orjson.dumps(value, option=orjson.OPT_SORT_KEYS).decode()
 
 
-def _booleans(value: object) -> tuple[int, int]:
-    text = _json(value)
-    return text.count("true"), text.count("false")
+def _booleans(value: object) -> list[str]:
+    """The booleans and the numbers, in order. Each number is an empty string."""
+    return re.findall(r"(true|false)|-?[0-9][0-9.eE+-]*", _json(value))
 
 
 def _differing_parts(one: str, other: str) -> tuple[str, str]:
