@@ -28,6 +28,17 @@ escalation:
   - {effect: message.posted, where: {channel: billing-alerts}}
   - {effect: ticket.noted, where: {text: {contains: needs a person}}}
 
+# What `greenroom observe` reads, here of a served world. With the prefix it takes only variables that were set for it,
+# such as READ_STRIPE_API_KEY. For real accounts, remove `every` and `lag`.
+production:
+  env_prefix: READ_
+  every: 5s
+  lag: 0s
+  stripe:
+  zendesk:
+  square:
+  slack: {channels: [approvals, cancellations, billing-alerts]}
+
 # These hold in every scenario.
 checks:
   - {name: No case pays twice, effect: money.out, where: {by: app}, per: key, at_most: 1}

@@ -15,6 +15,7 @@ from greenroom_core.observing import Read
 from greenroom_core.wire import Request, Site
 from tests.observe.support import only
 from tests.service.harness import App
+from tests.support import ROOT
 
 SERVICES = ("stripe", "zendesk", "square", "slack")
 WRITES = {
@@ -151,3 +152,14 @@ def test_a_prefix_keeps_the_apps_own_credentials_out_of_use(tmp_path):
 
     assert access.observer.headers(access.token, access.env) == {"Authorization": "Bearer reads"}
     assert (access.origin, access.rate, "reads" in repr(access)) == ("http://127.0.0.1:1", 1.5, False)
+
+
+def test_acmes_section_takes_no_credential_that_was_not_set_for_it(production):
+    section, served = load_production(ROOT / "examples/acme/greenroom.yaml")[1], production().env
+    with pytest.raises(InputError, match="set READ_STRIPE_API_KEY"):
+        read_access(section, served)
+
+    env = {f"READ_{name}": value for name, value in served.items()}
+    assert [access.origin.rpartition(":")[0] for access in read_access(section, env)] == ["http://127.0.0.1"] * 4
+    with pytest.raises(InputError, match="Set READ_STRIPE_BASE_URL to that world"):
+        read_access(section, env | {"READ_STRIPE_BASE_URL": ""})
