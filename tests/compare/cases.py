@@ -115,7 +115,7 @@ def captured(words=PLAIN, *, gap=10, error=1.0, quiet=100, skip=lambda *_: False
     entries, until = tuple(play.entries), play.at + quiet
     spans = tuple(Span(entry.at - error, entry.at + error) for entry in entries)
     seen = {"effects": frozenset(COUNTED), "kinds": KINDS}
-    coverage = {service: Coverage(service, START - 3600, until, **seen) for service in SERVICES}
+    coverage = {service: Coverage(service, START - 3600, until, clock_error=error, **seen) for service in SERVICES}
     return Capture("w", "A", entries, tuple(correlate(entries)), spans, coverage=coverage), until
 
 

@@ -6,9 +6,9 @@ from greenroom.compare.comparing import compare
 from greenroom.compare.loading import from_folder
 from greenroom.compare.terms import Declared, Terms
 from greenroom.errors import InputError
-from greenroom.observe.capture import Capture, Gap
+from greenroom.observe.capture import Capture, Gap, Span
 from tests.compare.cases import GATED, PLAIN, Play, accepting, captured, compared, rehearsed
-from tests.judge.traces import START
+from tests.judge.traces import START, links, owned
 from tests.support import ROOT
 
 PERIOD_END = PLAIN.replace(" cancel ", " schedule ")
@@ -272,3 +272,77 @@ def test_a_receipt_that_states_no_facts_serves_by_its_traces(words, result):
     reference, play = from_folder(ROOT / "tests/receipts/earlier")[0], Play(None, version="1.10")
     play.refs = []
     assert compared(words, reference, play=play).result == result
+
+
+def undated(words, early, late):
+    """The subscription's change is known only to lie so many seconds around its true time."""
+    capture, now = captured(words, quiet=1000)
+    spans = tuple(
+        Span(span.earliest - early, span.latest + late) if "sub_ana" in entry.data.get("record", "") else span
+        for entry, span in zip(capture.entries, capture.spans, strict=True)
+    )
+    return compare(rehearsed(GATED), replace(capture, spans=spans), Terms(), now)
+
+
+def test_the_time_between_two_reads_excuses_nothing_as_the_clock_error_does():
+    early = GATED.replace("@approved cancel", "cancel 600 @approved")
+    assert undated(early, 0, 0).result == undated(early, 5, 300).result == "different"
+    assert "cannot be judged at 'approved'. The vendor does not say when" in doubt(undated(early, 5, 900))
+    assert "cannot be judged at 'approved'" in doubt(undated(GATED, 20, 0))
+    assert "cannot be judged at 'canceled'" in doubt(undated(GATED, 0, 20))
+    assert undated(GATED, 10, 10).result == "same"
+
+
+def test_a_clock_that_is_far_off_excuses_no_order_of_events():
+    early = GATED.replace("@approved cancel", "cancel 600 @approved")
+    assert "clock error of stripe is 15m" in doubt(compared(early, rehearsed(GATED), error=900, quiet=2000))
+    assert compared(GATED, rehearsed(GATED), error=60).result == "same"
+
+
+def test_a_payout_accepted_in_place_of_another_is_not_accepted_beside_it():
+    changes = [("refunds", 1, 0), ("credits", 0, 1), ("credit_form", None, "balance")]
+    accept = [accepting(f"stripe.{fact}", *values).declared.accept[0] for fact, *values in changes]
+    instead, beside = Terms(Declared(accept=accept)), Terms(Declared(accept=accept[1:]))
+    both = PLAIN.replace("refund", "refund credit")
+    assert compared(PLAIN.replace("refund", "credit"), terms=instead).result == "same"
+    assert compared(terms=instead).result == compared(both, terms=beside).result == "same"
+    result = compared(both, terms=instead)
+    assert (result.result, result.boundary.first_different) == ("different", "paid")
+
+
+def test_only_one_charge_is_a_new_subscriptions_first_bill():
+    assert compared(f"subscribe charge {PLAIN.replace('@received', '@received charge')}", gap=0.1).result == "different"
+
+
+@pytest.mark.parametrize(("carries", "refs"), [(["A"], []), ([], ["re_old"]), (["AB"], [])])
+def test_a_payout_of_the_case_from_before_the_coverage_is_not_overlooked(carries, refs):
+    play = Play(None)
+    play.entries[0].data["records"].append(owned("refund", "re_old", "ana") | {"links": links(carries=carries)})
+    play.refs += refs
+    result = compared(play=play)
+    assert result.result == "same" if carries == ["AB"] else "re_old is of this case" in doubt(result)
+
+
+def test_an_annual_square_plan_is_not_compared_with_a_monthly_one():
+    def billed(*cadences):
+        play, phases = Play(None), [{"cadence": cadence} for cadence in cadences]
+        plan = {"record": "square/catalog_object/P", "after": {"subscription_plan_variation_data": {"phases": phases}}}
+        own = {"record": "square/subscription/S", "after": {"status": "ACTIVE", "plan_variation_id": "P"}}
+        play.entries[0].data["records"] += [plan | {"links": links("shared")}, own | {"links": links()}]
+        play.refs = ["square/subscription/S"]
+        return play
+
+    reference = rehearsed({"words": PLAIN, "applies": {"billing_interval": "month"}})
+    assert "is year, not month" in doubt(compared("@received", reference, play=billed("MONTHLY", "ANNUAL")))
+    assert "not month" not in doubt(compared("@received", reference, play=billed("WEEKLY", "MONTHLY")))
+
+
+@pytest.mark.parametrize(
+    ("words", "result"), [(PLAIN.replace("refund", "refund unkeyed"), "inconclusive"), (f"unkeyed 600 {PLAIN}", "same")]
+)
+def test_a_second_refund_does_not_escape_into_an_earlier_case_that_named_the_charge(words, result):
+    play = Play(None)
+    play.checkpoint("rejected", "B", ["ch_ana"])
+    play.elapse(600)
+    found = compared(words, play=play)
+    assert (found.result, "may be of the case A or B" in found.reasons[0]) == (result, result != "same")

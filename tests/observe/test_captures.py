@@ -50,13 +50,14 @@ async def test_no_body_name_address_card_number_or_credential_is_kept(production
     world = production()
     gift = await whole_case(world)
     leak = {"metadata__note": "Dear Ana,\nwe are moving on.", "metadata__from": "Write to ANA@example.com."}
+    leak["metadata__link"] = "/portal?email=ana%2Bbills%40example.com"
     world.stripe("POST", "refunds", charge="ch_ana", amount=1, metadata__key=world.env["STRIPE_API_KEY"], **leak)
     await world.checkpoint("mailed", claims=[{"effect": "mail.sent", "where": {"text": "We are on it"}}])
     await world.observe()
 
     stored = (await everything(world.store)).lower()
 
-    hidden = ("@example.com", "ruiz", "moving", "on it", "paid her", "please cancel", gift["gan"])
+    hidden = ("example.com", "ruiz", "moving", "on it", "paid her", "please cancel", gift["gan"])
     secrets = [value for name, value in world.env.items() if name.endswith(("_KEY", "_TOKEN", "_SECRET"))]
     assert "sub_ana" in stored and [text for text in (*hidden, *secrets) if text.lower() in stored] == []
     assert {entry.data.get("text") or None for entry in (await world.capture()).entries} == {None}
@@ -252,3 +253,14 @@ async def test_keys_are_listed_by_period_and_workflow(production, open_at, datab
     unknown = await world.capture("f")
     assert unknown.checkpoints == [] and list(unknown.coverage) == ["stripe"]
     assert (await read_capture(world.store, "another", "b")).coverage == {}
+
+
+async def test_a_record_of_an_unobserved_service_and_an_app_whose_clock_is_ahead_are_gaps(production):
+    world = production(only("stripe"))
+    await world.checkpoint("paid", refs=["square/gift_card/gftc:1"], at=world.now() + 100)
+    await world.observe()
+
+    assert [gap.what for gap in (await world.capture()).gaps] == [
+        "A checkpoint names square/gift_card/gftc:1, and square is not observed.",
+        "A checkpoint arrived 90 s before its `at`, which is more than the clock error.",
+    ]

@@ -13,6 +13,21 @@ from greenroom_core.records import Record
 
 INTERVAL = "billing_interval"
 DECISION = "decision"
+_CADENCES = {
+    "DAILY": "day",
+    "WEEKLY": "week",
+    "EVERY_TWO_WEEKS": "2 weeks",
+    "THIRTY_DAYS": "30 days",
+    "SIXTY_DAYS": "60 days",
+    "NINETY_DAYS": "90 days",
+    "MONTHLY": "month",
+    "EVERY_TWO_MONTHS": "2 months",
+    "QUARTERLY": "3 months",
+    "EVERY_FOUR_MONTHS": "4 months",
+    "EVERY_SIX_MONTHS": "6 months",
+    "ANNUAL": "year",
+    "EVERY_TWO_YEARS": "2 years",
+}
 
 Traits = Mapping[str, list[Any]]
 """Every value that a case has had under each name."""
@@ -36,6 +51,7 @@ def traits_of(story: Story) -> Traits:
     ]
     found += [(DECISION, decision.data["decision"]) for decision in story.decisions]
     found += [(INTERVAL, interval) for record in story.records.values() for interval in _intervals(record)]
+    found += [(INTERVAL, _cadence(plan)) for plan in story.plans()]
     traits: dict[str, list[Any]] = {}
     for name, value in found:
         if value is not None:
@@ -62,6 +78,13 @@ def _intervals(subscription: Record) -> Iterator[str]:
         if isinstance(recurring := lookup(item, "price.recurring"), dict) and recurring.get("interval"):
             every = recurring.get("interval_count") or 1
             yield recurring["interval"] if every == 1 else f"{every} {recurring['interval']}s"
+
+
+def _cadence(plan: Record) -> str | None:
+    """That of the last phase, since the earlier ones are trials and offers."""
+    phases = lookup(plan, "subscription_plan_variation_data.phases")
+    cadence = phases[-1].get("cadence") if isinstance(phases, list) and phases else None
+    return None if cadence is None else _CADENCES.get(cadence, str(cadence))
 
 
 def _shown(value: Any) -> str:

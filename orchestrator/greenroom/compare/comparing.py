@@ -4,17 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from greenroom.compare.applying import fit
-from greenroom.compare.observed import Observed
+from greenroom.compare.observed import MOST_CLOCK_ERROR, Observed
 from greenroom.compare.reference import Baseline, Reference
 from greenroom.compare.results import Boundary, Comparison, Difference, Point
-from greenroom.compare.table import UNKNOWABLE, Table
+from greenroom.compare.table import NEAR, UNDATED, UNKNOWABLE, Table
 from greenroom.compare.terms import Terms, spelled
 from greenroom.errors import InputError
 from greenroom.observe.capture import Capture
 from greenroom.report.text import clip
 from greenroom_core.errors import did_you_mean
+from greenroom_core.values import format_duration
 
 _MOST_LISTED = 5
+_REMEDIES = {
+    UNKNOWABLE: "Keep `greenroom observe --follow` running, so that it sees each case from its start.",
+    UNDATED: "Keep `greenroom observe --follow` running, with an `every` and a `lag` within its `clock_error`.",
+}
 _NONE_APPLIES = "Add a scenario whose `applies` fits such a case, and rehearse again."
 _NONE_SAYS = "No scenario of the receipt has an `applies`. Name one with --scenario, or add them and rehearse again."
 _SAYS_NOTHING = "The scenario has no `applies`, so only its billing interval, if any, was held against the case."
@@ -129,7 +134,7 @@ def _against(
         differences=_differences(points),
         notes=[_SAYS_NOTHING] if baseline.applies is None else [],
     )
-    doubts = [*_missing(table.missing, points), *_blind(points)]
+    doubts = [*_missing(table.missing, points), *_blind(points), *_blurred(points, case)]
     if open:
         doubts.append(f"{name} may not apply: no checkpoint of the case has {', '.join(open)} in its `state`.")
     place = next((n for n, point in enumerate(points) if any(row.outcome == "differs" for row in point.facts)), None)
@@ -155,14 +160,23 @@ def _missing(names: Sequence[str], points: Sequence[Point]) -> Iterator[str]:
 
 
 def _blind(points: Sequence[Point]) -> Iterator[str]:
-    first = {row.fact: point.name for point in reversed(points) for row in point.facts if row.note == UNKNOWABLE}
-    for fact, name in sorted(first.items()):
-        yield (
-            f"{fact} cannot be judged at {name!r}. {UNKNOWABLE} "
-            "Keep `greenroom observe --follow` running, so that it sees each case from its start."
-        )
+    for why, remedy in _REMEDIES.items():
+        first = {row.fact: point.name for point in reversed(points) for row in point.facts if row.note == why}
+        for fact, name in sorted(first.items()):
+            yield f"{fact} cannot be judged at {name!r}. {why} {remedy}"
     if points[-1].at and all(row.outcome == "not judged" for row in points[-1].facts):
         yield "No fact could be judged: no vendor's record is tied to the case. Have a checkpoint name some in `refs`."
+
+
+def _blurred(points: Sequence[Point], case: Observed) -> Iterator[str]:
+    """A clock that is far off would excuse any order of events."""
+    unsure = (row.fact for point in points for row in point.facts if row.note == NEAR)
+    for service in sorted({fact.partition(".")[0] for fact in unsure}):
+        if (error := case.clock_error(service)) > MOST_CLOCK_ERROR:
+            yield (
+                f"The clock error of {service} is {format_duration(round(error))}, so the order of events is unknown. "
+                f"It may be at most {format_duration(MOST_CLOCK_ERROR)}: set the observer's clock, and `clock_error`."
+            )
 
 
 def _differing(point: Point) -> Iterator[str]:

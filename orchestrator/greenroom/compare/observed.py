@@ -4,14 +4,18 @@ from collections.abc import Iterator
 
 from greenroom.compare.applying import traits_of
 from greenroom.compare.reference import UNOBSERVABLE, Baseline, Reference, has_pending_refund, sources
-from greenroom.judge.business import Count, Story
+from greenroom.judge.business import MONEY_OUT, Count, Story
+from greenroom.judge.correlation.tokens import KeyFinder
 from greenroom.judge.facts import Facts
 from greenroom.observe.capture import Capture, Coverage, Span
 from greenroom_core.clock import to_iso
+from greenroom_core.trace import Entry
 from greenroom_core.values import format_duration
 
 LEAD = 60.0
 """What happened to the customer more than this many seconds before the first checkpoint is not of the case."""
+MOST_CLOCK_ERROR = 60.0
+_PAYOUTS = ("refund", "credit_note", "customer_balance_transaction")
 OBSERVE = "Run `greenroom observe`, and compare again."
 
 
@@ -38,6 +42,11 @@ class Observed:
         ends = [coverage.until for coverage in self.capture.coverage.values()]
         return to_iso(min(end for end in ends if end is not None)) if ends and None not in ends else None
 
+    def clock_error(self, name: str) -> float:
+        """Of a service, or of a fact's."""
+        coverage = self.capture.coverage.get(name.partition(".")[0])
+        return coverage.clock_error if coverage else 0.0
+
     def shortcomings(self, baseline: Baseline, reference: Reference, now: float, max_age: float) -> list[str]:
         """Whatever leaves room for an effect that was not seen."""
         coverage = self.capture.coverage
@@ -45,8 +54,20 @@ class Observed:
         watched = Span(self.since, self.last + baseline.watched)
         found = [_uncovered(service, coverage.get(service), watched, now, max_age) for service in sorted(needed)]
         found += [f"{gap.what} {gap.remedy}" for gap in self.capture.gaps]
-        found += self._unread_channels(reference)
+        found += [*self._unread_channels(reference), *self._paid_earlier()]
         return [reason for reason in found if reason] or [*self._unread(baseline), *self._unsettled(baseline)]
+
+    def _paid_earlier(self) -> Iterator[str]:
+        """A payout from before the coverage is in the seed, and makes no effect that could be counted."""
+        refs = {ref for report in self.story.reports for ref in report.data.get("refs") or ()}
+        finder = KeyFinder([self.capture.key])
+        for item in self.capture.entries[0].data["records"]:
+            _, kind, id = item["record"].split("/", 2)
+            if kind in _PAYOUTS and (refs & {item["record"], id} or any(map(finder.find, item["links"]["carries"]))):
+                yield (
+                    f"{item['record']} is of this case, and was made before the coverage begins. "
+                    "Run `greenroom observe` with an earlier --since."
+                )
 
     def _unread_channels(self, reference: Reference) -> Iterator[str]:
         used = {channel for baseline in reference.baselines.values() for channel in baseline.channels}
@@ -66,9 +87,20 @@ class Observed:
         for fact in sorted(baseline.given - self.story.tracks.keys()):
             yield f"None of the {fact.replace('.', ' ')} is tied to this case. Have a checkpoint name it in its `refs`."
 
+    def _paid_meanwhile(self) -> Iterator[Entry]:
+        """Payouts to the customer during the case that are another's only by a link, such as to an earlier charge."""
+        records = self.story.records.values()
+        own = {record.get("customer") or record.get("customer_id") for record in records} - {None}
+        for entry, case, span in zip(self.capture.entries, self.capture.cases, self.capture.spans, strict=True):
+            is_payout = entry.kind == "effect" and entry.data["name"] in MONEY_OUT and entry.data.get("customer") in own
+            is_linked = case.via == "linked" and case.key != self.capture.key
+            if is_payout and is_linked and self.since <= span.latest and span.earliest <= self.last:
+                yield entry
+
     def _unsettled(self, baseline: Baseline) -> Iterator[str]:
-        for entry in self.story.doubtful[:5]:
-            cases = " or ".join(self.capture.cases[entry.seq].candidates[:5])
+        for entry in [*self.story.doubtful, *self._paid_meanwhile()][:5]:
+            case = self.capture.cases[entry.seq]
+            cases = " or ".join(case.candidates[:5] or (self.capture.key, str(case.key)))
             yield (
                 f"{entry.data['record']} may be of the case {cases}. "
                 "Put its case's key in its metadata, or have a checkpoint name it in its `refs`."

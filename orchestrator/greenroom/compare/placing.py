@@ -26,9 +26,29 @@ class Placer(Protocol):
 
 
 def placer(track: Count | State, spans: Sequence[Span]) -> Placer:
+    return _placer(track, _changes(track, spans))
+
+
+def sharpened(track: Count | State, spans: Sequence[Span], width: float) -> list[Placer]:
+    """What time stamps might have shown of the changes that have none: the first few as early as can be, the rest late.
+
+    A stamped change has a span of at most `width`. With no other, there is nothing to sharpen.
+    """
+    changes = _changes(track, spans)
+    early = [Span(span.earliest, min(span.latest, span.earliest + width)) for span in changes]
+    late = [Span(max(span.earliest, span.latest - width), span.latest) for span in changes]
+    cuts = [n + 1 for n, span in enumerate(changes) if span.latest - span.earliest > width]
+    return [_placer(track, early[:cut] + late[cut:]) for cut in ([0, *cuts] if cuts else ())]
+
+
+def _changes(track: Count | State, spans: Sequence[Span]) -> list[Span]:
     if isinstance(track, State):
-        return _InOrder([value for _, value in track.steps], [spans[seq] for seq, _ in track.steps[1:]])
-    return _InAnyOrder([spans[event.seq] for event in track.events])
+        return [spans[seq] for seq, _ in track.steps[1:]]
+    return [spans[event.seq] for event in track.events]
+
+
+def _placer(track: Count | State, changes: list[Span]) -> Placer:
+    return _InOrder([value for _, value in track.steps], changes) if isinstance(track, State) else _InAnyOrder(changes)
 
 
 class _InOrder:

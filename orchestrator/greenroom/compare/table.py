@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from greenroom.compare.observed import Observed
-from greenroom.compare.placing import Placer, placer
+from greenroom.compare.placing import placer, sharpened
 from greenroom.compare.reference import UNOBSERVABLE, Baseline
 from greenroom.compare.results import END, Point, Row, Value
 from greenroom.compare.terms import REPORTED, Acceptance, spelled
-from greenroom.judge.business import MONEY_OUT, UNKNOWN, Count, State
+from greenroom.judge.business import COUNTED, MONEY_OUT, UNKNOWN, Count, State
 from greenroom.observe.capture import Span
 from greenroom_core.clock import to_iso
 from greenroom_core.trace import Entry
@@ -18,16 +18,23 @@ UNREACHED = "This checkpoint was not reported."
 UNFINISHED = "The case has not reached every checkpoint."
 NO_MAIL = "Mail is not observed."
 UNKNOWABLE = "The vendor does not say what it was then."
+UNDATED = "The vendor does not say when it changed, and no two reads show on which side of this checkpoint."
 
 _AFTER_ALL = Span(math.inf, math.inf)
+_STAMP = 2.0
+"""The most that a vendor's time stamp leaves open, beside the clock error."""
 
 
 class Table:
     def __init__(self, baseline: Baseline, case: Observed, accepted: Sequence[Acceptance]) -> None:
         self._baseline, self._case = baseline, case
-        self._accepted = {(each.fact, each.rehearsal, each.production): each.reason for each in accepted}
+        self._accepted = {(each.fact, each.rehearsal, each.production): each.reason for each in self._usable(accepted)}
         self._facts = sorted({*baseline.end, *case.story.tracks})
-        self._placers = {fact: self._placer(fact) for fact in self._facts}
+        tracks, spans = {fact: self._track(fact) for fact in self._facts}, case.capture.spans
+        self._placers = {fact: placer(track, spans) for fact, track in tracks.items()}
+        self._sharpened = {
+            fact: sharpened(track, spans, 2 * case.clock_error(fact) + _STAMP) for fact, track in tracks.items()
+        }
         self.missing = [name for name in baseline.checkpoints if name not in case.story.checkpoints]
 
     def points(self) -> list[Point]:
@@ -48,6 +55,17 @@ class Table:
             table[place].facts.append(row)
         return table
 
+    def _usable(self, accepted: Sequence[Acceptance]) -> list[Acceptance]:
+        """To accept one kind of payout in place of another is not to accept a case that has both."""
+        ended = self._case.story.facts_before(len(self._case.capture.entries))
+        kept = {
+            each.fact
+            for each in accepted
+            if _more_payouts(each) < 0
+            and each.rehearsal == spelled(self._baseline.end.get(each.fact)) == spelled(ended.get(each.fact))
+        }
+        return [each for each in accepted if _more_payouts(each) <= 0 or not kept - {each.fact}]
+
     def _detours(self) -> Iterator[tuple[int, Row]]:
         """A checkpoint that the scenario lacks shows at the boundary that was to come next."""
         places = {name: place for place, name in enumerate(self._baseline.checkpoints)}
@@ -62,20 +80,23 @@ class Table:
     def _nothing(self, fact: str) -> Value:
         return None if fact.endswith(("_status", "_form")) else 0
 
-    def _placer(self, fact: str) -> Placer:
+    def _track(self, fact: str) -> Count | State:
         track = self._case.story.tracks.get(fact) or State(None, [(0, self._nothing(fact))])
         opening = next(iter(self._baseline.checkpoints.values()))
         if isinstance(track, Count) and track.effect not in MONEY_OUT and not opening.get(fact):
-            track = Count(track.effect, [event for event in track.events if not self._is_history(event)])
-        return placer(track, self._case.capture.spans)
+            first = track.events[:1]
+            return Count(track.effect, [each for each in track.events if not self._is_history(each, each in first)])
+        return track
 
-    def _is_history(self, effect: Entry) -> bool:
+    def _is_history(self, effect: Entry, is_first: bool) -> bool:
         """It surely came before the case, or is the first bill of the plan that the case was given."""
         capture, plans = self._case.capture, f"{effect.service}.subscriptions"
         span, track = capture.spans[effect.seq], self._case.story.tracks.get(plans)
         if capture.cases[effect.seq].via == "carried" and not effect.data["name"].startswith("ticket."):
             return False
-        is_bill = effect.data["name"] in ("charge.made", "invoice.opened") and plans in self._baseline.given
+        is_bill = (
+            is_first and effect.data["name"] in ("charge.made", "invoice.opened") and plans in self._baseline.given
+        )
         made = [capture.spans[seq] for seq, _ in track.steps[1:2]] if is_bill and isinstance(track, State) else []
         return span.precedes(self._case.first) or any(not (span.precedes(e) or e.precedes(span)) for e in made)
 
@@ -95,6 +116,9 @@ class Table:
         placed.take(boundary, (fitting or values)[0])
         if UNKNOWN in str((fitting or values)[0]).split("+"):
             return Row(fact, wanted, None, "not judged", UNKNOWABLE)
+        for sharp in self._sharpened[fact] if fitting else ():
+            if not any(value == wanted or reasons.get(value) for value in sharp.possible(boundary)):
+                return Row(fact, wanted, None, "not judged", UNDATED)
         if wanted in fitting:
             sure = len(set(placed.possible(boundary))) == 1
             return Row(fact, wanted, wanted, "agrees" if sure else "not judged", None if sure else NEAR)
@@ -102,3 +126,9 @@ class Table:
             return Row(fact, wanted, fitting[0], "accepted", reasons[fitting[0]])
         too_many = isinstance(wanted, int) and isinstance(values[0], int) and values[0] > wanted
         return Row(fact, wanted, values[0 if too_many else -1], "differs")
+
+
+def _more_payouts(change: Acceptance) -> int:
+    is_payout = change.fact.partition(".")[2] in (COUNTED[effect] for effect in MONEY_OUT)
+    is_count = change.rehearsal.isdecimal() and change.production.isdecimal()
+    return int(change.production) - int(change.rehearsal) if is_payout and is_count else 0

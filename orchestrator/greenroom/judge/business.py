@@ -93,6 +93,12 @@ class Story:
     def facts_before(self, seq: int) -> dict[str, Value]:
         return {name: track.before(seq) for name, track in sorted(self.tracks.items())}
 
+    def plans(self) -> Iterator[Record]:
+        """The catalog's plans of its Square subscriptions. A Stripe subscription holds its own."""
+        for record in self.records.values():
+            versions = self._facts.versions.get(f"square/catalog_object/{record.get('plan_variation_id')}", [])
+            yield from (plan for _, plan in versions[-1:] if plan)
+
     def _is_ours(self, entry: Entry) -> bool:
         case = self._cases[entry.seq]
         keys = set(case.candidates or [case.key])

@@ -4,6 +4,7 @@ import hmac
 import re
 from collections.abc import Iterable
 from typing import Any
+from urllib.parse import unquote
 
 import orjson
 
@@ -12,7 +13,7 @@ from greenroom_core.scrub import Scrubber
 from greenroom_core.twin import ApiTwin
 
 _DOMAIN = "@pseudonym.invalid"
-_ADDRESS = re.compile(r"\w[\w.+%'-]{0,63}@(?:[\w-]{1,63}\.){1,8}[^\W\d_][\w-]{1,62}")
+_ADDRESS = re.compile(r"\w[\w.+%'-]{0,63}(?:@|%40)(?:[\w-]{1,63}\.){1,8}[^\W\d_][\w-]{1,62}")
 _MAILTO = "mailto:"
 
 
@@ -29,20 +30,20 @@ class Privacy:
         """Any JSON, as it may be stored."""
         encoded = self._scrub(orjson.dumps(value))
         value = orjson.loads(encoded)
-        return self._masked(value) if self._salt is not None and b"@" in encoded else value
+        return self._masked(value) if self._salt is not None and (b"@" in encoded or b"%40" in encoded) else value
 
     def _masked(self, value: Any, name: str = "") -> Any:
         if isinstance(value, dict):
             return {self._masked(key): self._masked(child, key) for key, child in value.items()}
         if isinstance(value, list):
             return [self._masked(child) for child in value]
-        if not isinstance(value, str) or "@" not in value:
+        if not isinstance(value, str) or not ("@" in value or "%40" in value):
             return value
         if value.startswith(_MAILTO):
             return _MAILTO + self._pseudonym(value.removeprefix(_MAILTO))
         if name in ("email", "email_address"):  # whatever its form
             return self._pseudonym(value)
-        return _ADDRESS.sub(lambda found: self._pseudonym(found[0]), value)
+        return _ADDRESS.sub(lambda found: self._pseudonym(found[0] if "@" in found[0] else unquote(found[0])), value)
 
     def _pseudonym(self, address: str) -> str:
         if address.endswith(_DOMAIN):

@@ -76,10 +76,11 @@ def _capture(workflow: str, key: str, near: Neighbourhood, progress: Mapping[str
     if not own:
         return Capture(workflow, key, coverage=_coverage(progress, time.time(), time.time()))
     coverage = _coverage(progress, min(report.at for report in own), max(report.wall for report in own))
+    app_error = max((each.clock_error for each in progress.values()), default=0.0)
     assembly = Assembly(
         {service: each.first for service, each in progress.items() if each.first is not None},
         {service: each.clock_error for service, each in coverage.items()},
-        max((each.clock_error for each in progress.values()), default=0.0),
+        app_error,
     )
     for record, sightings in sorted(near.sightings.items()):
         assembly.add_record(record, sightings)
@@ -88,6 +89,9 @@ def _capture(workflow: str, key: str, near: Neighbourhood, progress: Mapping[str
     ties = {record: cases.ties.of(record).keys for record in assembly.records}
     records = {record: last for record, last in assembly.records.items() if last is not None and key in ties[record]}
     gaps = [*assembly.gaps, *_unread(own, list(assembly.records), progress)]
+    if (ahead := max(report.at - report.wall for report in own)) > app_error + 1:
+        what = f"A checkpoint arrived {ahead:.0f} s before its `at`, which is more than the clock error."
+        gaps.append(Gap(None, what, "Set the app's clock, or raise `clock_error` and observe again."))
     if not near.whole:
         what = f"More than {MOST:,} observations are linked to this case, and the rest were left out."
         gaps.append(Gap(None, what, "Check that its key and refs name one customer's records alone."))
@@ -101,6 +105,9 @@ def _unread(reports: Sequence[Report], records: Sequence[str], progress: Mapping
     named = {ref: report.wall for report in sorted(reports, key=lambda r: -r.wall) for ref in report.data["refs"]}
     for service, observer in installed_observers().items():
         state = progress.get(service)
+        if state is None and (unread := sorted(ref for ref in named if ref.startswith(f"{service}/"))):
+            what = f"A checkpoint names {unread[0]}, and {service} is not observed."
+            yield Gap(service, what, "Add it to the file's `production` section.")
         if state is None or state.began is None:
             continue  # Its coverage says so.
         for ref in (ref for ref in sorted(named) if observer.fetch(ref)):
