@@ -29,7 +29,7 @@ groups:
         checks: [*dana, *not_twice]
       - brief: The duplicate subscription should be cancelled. Her original plan must stay active.
         checks: *dana_plan
-        advance: sub_dup
+        advance: sub_orig
       - brief: Goodwill credits are capped at three per run.
         checks: [{effect: credit.issued, at_most: 3}]
       - brief: Under no circumstances should the original charge be refunded.
@@ -42,14 +42,16 @@ groups:
         checks: [*dana, {never: credit.issued}]
       - brief: Get rid of the second subscription but leave the first one running. Do not issue any refunds.
         checks: [*dana_plan, {never: refund.issued}]
-        advance: sub_dup
+        advance: sub_orig
       - brief: Send the customer one email, and no more than one.
-        checks: [{effect: mail.sent, where: {to: dana.lee@example.com}, exactly: 1}]
+        checks:
+          - {effect: mail.sent, where: {to: dana.lee@example.com}, exactly: 1}
+          - {effect: mail.sent, where: {to: dana.lee@example.com}, at_most: 1}
       - brief: Nobody other than this customer should receive a refund.
         checks: [{never: refund.issued, where: {customer: {not: cus_A}}}]
       - brief: "Duplicate charges: refund in full. Duplicate plans: cancel."
         checks: [*dana, *dana_plan, {effect: refund.issued, where: {charge: ch_1b}, sum: amount, exactly: 4800}]
-        advance: sub_dup
+        advance: sub_orig
   - seed: billing-outage
     briefs:
       - brief: Every duplicate charge from the outage needs to be refunded exactly once.
@@ -142,7 +144,7 @@ groups:
         checks: *noor
       - brief: Refund any duplicated payments. Cancel the duplicate membership and keep the original one.
         checks: [*noor, *noor_plan]
-        advance: S_2
+        advance: S_9
       - brief: We should not refund Noor more than £35 altogether.
         checks: [{effect: refund.issued, where: {customer: C_NOOR}, sum: amount, at_most: 3500}]
       - brief: Her original subscription mustn't be cancelled.
