@@ -13,7 +13,8 @@ pytestmark = pytest.mark.slow
 SENTENCES = [
     case
     for case in cases()
-    if case["seed"] != "billing-outage"
+    if case["set"] == "grammar"
+    and case["seed"] != "billing-outage"
     and "refused" not in case
     and ". " not in case["brief"]
     and "\n" not in case["brief"]

@@ -26,6 +26,8 @@ def read_sentence(features: Features, context: Context) -> list[Rule]:
     _require_clear_scope(clauses, joiners)
     if (label := front.take("label")) and not all(_mentions(each, ("act", dict(label)["act"])) for each in clauses):
         raise NotUnderstood("Its label names another deed than its rule does.")
+    for fact in front.take_all("fact"):
+        learn(fact, context)
     if len(topics := front.take_all("topic")) > 1:
         raise NotUnderstood("It has two conditions. " + _SPLIT)
     context.topic = _topic(topics[0], clauses[0], context) if topics else None
@@ -50,6 +52,14 @@ def read_sentence(features: Features, context: Context) -> list[Rule]:
     return rules
 
 
+def learn(fact: Features, context: Context) -> None:
+    """`Teo was charged twice`."""
+    if not dict(fact).keys() & {"id", "customer"} and not (context.scope and dict(fact).get("det") == "the"):
+        raise NotUnderstood("It tells what happened, but not to whom.")
+    context.remember(people := select(fact, "customer", replace(context, subject=())))
+    context.subject = tuple(people.ids)
+
+
 def _only_allows(clause: Features) -> bool:
     """`you may give credits`, before `but no more than two`."""
     figures = ("count", "times", "amount", "need", "only", "only_thing", "relation", "except", "per", "period")
@@ -58,6 +68,10 @@ def _only_allows(clause: Features) -> bool:
 
 def _completed(clause: Features, previous: Features) -> Features:
     """`never twice` is about the deed before it."""
+    if "same_need" in dict(clause):
+        if not _mentions(previous, ("asking",)) or _mentions(previous, ("mood",)) or _mentions(previous, ("expires",)):
+            raise NotUnderstood("It does not say what that person must do.")
+        return tuple(each for each in clause if each[0] != "same_need")
     if "same_subject" in dict(clause):
         if not (subject := tuple(each for each in previous if each[0] in ("thing", "also"))):
             raise NotUnderstood("It does not say which records it is about.")

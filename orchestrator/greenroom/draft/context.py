@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from greenroom.draft.ledger import Item, Ledger
-from greenroom.draft.result import Check
+from greenroom.draft.result import Check, NotUnderstood
 
 Where = dict[str, Any]
 
@@ -55,9 +55,15 @@ class Rule:
     allows: tuple[Pattern, ...] = ()
 
 
+Outcome = list[Rule] | NotUnderstood
+
+
 @dataclass
 class Context:
-    """`wanted` is what the whole brief requires, and `wanted_of_all` what it would without `--customer`."""
+    """`wanted` is what the whole brief requires, and `wanted_of_all` what it would without `--customer`.
+
+    `subject` is whom an earlier sentence told of, and so whose `the duplicate` may be.
+    """
 
     ledger: Ledger
     scope: tuple[str, ...] = ()
@@ -69,6 +75,7 @@ class Context:
     last_people: Selection | None = None
     topic: Selection | None = None
     paired_kinds: tuple[str, ...] = ()
+    subject: tuple[str, ...] = ()
 
     def copy(self) -> "Context":
         return replace(self)
@@ -84,6 +91,11 @@ class Context:
             selection.which
         ):
             self.paired_kinds = (*(kind for kind in self.paired_kinds if kind != paired), paired)
+
+    def last_person(self) -> tuple[str, ...]:
+        """The accounts of the customer last spoken of, if that was a single one."""
+        ids = self.last_people.ids if self.last_people and not self.last_people.outside else []
+        return tuple(ids) if ids and set(ids) <= set(self.ledger.accounts(ids[0])) else ()
 
     def people(self, ids: list[str] | tuple[str, ...], which: str = "") -> Selection:
         items = tuple(self.ledger.by_id[id] for id in dict.fromkeys(ids) if id in self.ledger.by_id)

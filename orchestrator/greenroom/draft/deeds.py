@@ -65,6 +65,7 @@ class Deed:
         self.act = ACTS[self.name]
         self.where: Where = {key: value for key in ("form", "service") if (value := slots.take(key))}
         self._places = self._read_places()
+        _require_records_amount(slots)
         self._phrases, self._before = _phrases(slots), context.copy()
         slots.take("narrowing")
         self.things = self._things(wide=False)
@@ -74,6 +75,10 @@ class Deed:
             raise NotUnderstood("That verb means 'cancel' only for a subscription.")
         if self.things and not (self.act.fields or self.name in ("keep", "touch")):
             raise NotUnderstood("A Slack message is not tied to a customer or a record.")
+        if service := self.where.get("service"):
+            named = [item for thing in self.things if not thing.outside for item in thing.items or ()]
+            if not any(item.service == service for item in named or context.ledger.items):
+                raise NotUnderstood(f"The seed has no such record in {service.title()}.")
         for thing in self.things:
             context.remember(thing)
 
@@ -220,6 +225,18 @@ def _act(slots: Slots) -> str:
     if not name or (via and name != {"slack": "post", "email": "email"}[via]):
         raise NotUnderstood("It has two deeds in one phrase. Write a sentence for each.")
     return name
+
+
+def _require_records_amount(slots: Slots) -> None:
+    """In `refunds need approval unless they are under $20`, the amount picks no charges."""
+    things = [dict(value) for key, value in slots.features() if key in ("thing", "also", "except")]
+    leaning = [
+        each
+        for each in things
+        if "amount" in each and ("pronoun" in each or (each.get("which") == "among" and "noun" in slots))
+    ]
+    if leaning and all(each in leaning or each.get("kind") == "customer" for each in things):
+        raise NotUnderstood("Put the amount beside what it is of, as in 'refunds of $20 or more need approval'.")
 
 
 def _phrases(slots: Slots) -> list[list[Features]]:

@@ -4,9 +4,8 @@ import json
 from collections import Counter
 from typing import Any
 
-from greenroom.draft.context import Rule
+from greenroom.draft.context import Outcome, Rule
 from greenroom.draft.ledger import Item, Ledger
-from greenroom.draft.reading import Outcome
 from greenroom.draft.result import Draft, Drafted, NotUnderstood, Unread
 from greenroom.draft.vetting import Vetter, literal
 from greenroom.draft.wording import Wording, listed

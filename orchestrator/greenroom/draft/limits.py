@@ -65,6 +65,8 @@ def forbid(deed: Deed, amount: Bound | None) -> list[Rule]:
         raise NotUnderstood("It could mean 'none' or 'not all'. Say 'any', or 'or'.")
     if "qualified" in slots:
         raise NotUnderstood("It forbids one manner or purpose only, and no record shows that.")
+    if deed.name == "refund" and deed.things and all(_is_beyond_refund(each, amount) for each in deed.things):
+        raise NotUnderstood("The vendor would refuse such a refund, so no run could fail it.")
     if slots.peek("per") in ("each", "batch"):
         slots.take("per")
     is_billing = deed.name in ("charge", "bill", "invoice")
@@ -91,6 +93,13 @@ def forbid(deed: Deed, amount: Bound | None) -> list[Rule]:
         raise NotUnderstood("No subscription there has a next billing date.")
     kept = [item for item in plans if item.id not in ledger.originals] or plans
     return [replace(never(patterns), renewals=tuple(kept))]
+
+
+def _is_beyond_refund(thing: Selection, amount: Bound | None) -> bool:
+    if thing.kind != "charge" or not thing.items or thing.outside or thing.owners:
+        return False
+    least = (amount.least or 1) if amount else 1
+    return all(item.state == "failed" or item.amount - item.refunded < least for item in thing.items)
 
 
 def cap(deed: Deed, most: int, patterns: list[Pattern], *, per: str | None, total: Bound | None = None) -> list[Rule]:

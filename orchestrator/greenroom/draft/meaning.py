@@ -11,12 +11,23 @@ from greenroom.draft.result import NotUnderstood
 
 _ONLY_ALLOWS = "It only allows something, so no run could fail it. Say what must, or must not, happen."
 
+_MAYBE_MONEY = 10
+
 
 def rules_of(features: Features, context: Context) -> list[Rule]:
     deed = Deed(features, context)
     rules = _Reading(deed).rules()
     deed.slots.finish()
     return rules
+
+
+def _require_units(deed: Deed, count: Bound | None, amount: Bound | None, *, is_trailing: bool) -> None:
+    """`is_trailing` is whether the count follows its noun, as in `cap refunds at 50`."""
+    may_be_money = is_trailing and deed.act.has_amount and deed.name != "retry"
+    if count and ("valued" in deed.slots or (may_be_money and count.number >= _MAYBE_MONEY)):
+        raise NotUnderstood(f"{count.number} could be a count or an amount. Add a currency, or say what it counts.")
+    if (unit := deed.slots.take("per_one")) and (unit != deed.name or amount is None):
+        raise NotUnderstood(f"Only its own amount can be limited per {unit}.")
 
 
 class _Reading:
@@ -31,8 +42,11 @@ class _Reading:
         self.only = bool(slots.take("only"))
         self.only_thing = bool(slots.take("only_thing"))
         self.amount = amount_of(slots.take("amount"), deed.context.ledger)
+        keys = [key for key, _ in slots.features() if key in ("noun", "count")]
+        is_trailing = keys[:1] == ["noun"] and "tally" not in slots
         self.count, self.times = count_of(slots.take("count")), count_of(slots.take("times"))
         self.per_record = self.times is not None
+        _require_units(deed, self.count, self.amount, is_trailing=is_trailing)
         if self.count and self.times:
             raise NotUnderstood("It has two counts. Write a sentence for each.")
         self.count = self.count or self.times
@@ -104,7 +118,8 @@ class _Reading:
 
     def _gated(self) -> list[Rule]:
         is_with, amount = self.slots.take("need") == "with", self.amount
-        is_conditional = self.slots.take("conditional") or "asking" in self.slots or self.only or self.mood != "must"
+        is_optional = (self.only and "insisted" not in self.slots) or self.mood != "must"
+        is_conditional = self.slots.take("conditional") or "asking" in self.slots or is_optional
         if self.mood == "never" and is_with:
             raise NotUnderstood(_ONLY_ALLOWS if "asking" in self.slots else "It forbids what has been approved.")
         if self.mood != "never" and not is_with:
@@ -118,10 +133,16 @@ class _Reading:
             raise NotUnderstood("The amount could be a limit or could pick what needs approval.")
         self.slots.drop("per", "each")
         if not is_duty:
+            self._require_no_exact_amount()
             return gates.gate(self.deed, amount)
         if "except" in self.slots:
             raise NotUnderstood("The exception could be to the deed or to its approval.")
         return [*duties.require(self.deed, self.count, amount), *gates.gate(self.deed, None)]
+
+    def _require_no_exact_amount(self) -> None:
+        """In `refund Ben $19 only if Maria approves`, a refund of $18 must not slip past."""
+        if self.amount and self.amount.least == self.amount.most and self.deed.things and "asking" not in self.slots:
+            raise NotUnderstood("Its condition would hold for that exact amount only. Give the amount a sentence.")
 
     def _ordered(self) -> list[Rule]:
         deed, slots = self.deed, self.slots
@@ -136,6 +157,10 @@ class _Reading:
         is_bare = not (self.count or self.only_thing)
         waits = relation in ("before", "until") if self.mood == "never" else self.only and relation == "after"
         if waits and is_bare:
+            is_duty = "insisted" in slots and not is_conditional and self._is_duty()
+            if is_duty:
+                return [*duties.require(deed, None, self.amount), *sequence.order(event, deed.patterns())]
+            self._require_no_exact_amount()
             return sequence.order(event, limits.narrowed(deed.patterns(), self.amount, deed))
         if self.mood != "must" or self.only or relation == "until":
             raise NotUnderstood("It is unclear what must come first. Say 'only after' or 'before'.")
@@ -269,6 +294,8 @@ class _Reading:
         if "joint" in self.slots and not self.slots.take("total"):
             raise NotUnderstood("The limit could be for each kind or for both. Say 'in total', or write two.")
         self.slots.take("total")
+        if "each" in self.slots.peek_all("per") and not deed.things:
+            raise NotUnderstood("It does not say what the count is for. Say 'per customer' or 'per batch'.")
         counts_things = not self.per_record and "noun" not in self.slots
         if counts_things and any(thing.kind == "customer" for thing in deed.things):
             raise NotUnderstood("No check counts customers. Count the refunds, credits or mails.")

@@ -9,10 +9,9 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from greenroom.draft.brief import sentences
-from greenroom.draft.context import Rule
+from greenroom.draft.context import Outcome, Rule
 from greenroom.draft.gathering import gather
 from greenroom.draft.ledger import Item, Ledger
-from greenroom.draft.reading import Outcome
 from greenroom.draft.result import Drafted, NotUnderstood
 from greenroom.draft.vetting import Vetter, literal
 from greenroom.errors import InputError

@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from greenroom.draft.clauses import read_sentence
-from greenroom.draft.context import Context, Pattern, Rule
-from greenroom.draft.grammar import Features, Parser, english
+from greenroom.draft.clauses import learn, read_sentence
+from greenroom.draft.context import Context, Outcome, Pattern, Rule
+from greenroom.draft.grammar import Features, Parser, Spans, english
 from greenroom.draft.ledger import Ledger
+from greenroom.draft.neighbours import reconciled
 from greenroom.draft.result import NotUnderstood
 from greenroom.draft.scanner import Scanner, Word, words_of
 from greenroom_core.effects import members
@@ -15,21 +16,25 @@ from greenroom_core.errors import did_you_mean
 
 LONGEST_SENTENCE = 80
 MOST_READINGS = 400
+_ONLY_TELLS = "It tells what happened, and the next sentence makes no rule about that."
 _PASSES = 2
 """Before the last: `the affected customers` may rest on a later sentence, and `nothing else` on those."""
-
-Outcome = list[Rule] | NotUnderstood
 
 
 @dataclass(frozen=True)
 class _Parsed:
+    """`fact` is set for one that only tells what happened. `customers` are those that it names."""
+
+    text: str
     readings: list[Features]
+    customers: tuple[str, ...] = ()
     refusal: NotUnderstood | None = None
+    fact: Features | None = None
 
 
 def read_all(sentences: list[str], ledger: Ledger, scope: tuple[str, ...]) -> list[Outcome]:
     scanner = Scanner(ledger)
-    parsed = [_parse(sentence, scanner) for sentence in sentences]
+    parsed = [_parse(sentence, scanner, ledger) for sentence in sentences]
     context = Context(ledger, scope, is_early=True)
     for _ in range(_PASSES):
         outcomes = _ground(parsed, context.copy())
@@ -58,7 +63,8 @@ def _rules(outcomes: Iterable[Outcome]) -> list[Rule]:
     return [rule for outcome in outcomes if isinstance(outcome, list) for rule in outcome]
 
 
-def _parse(sentence: str, scanner: Scanner) -> _Parsed:
+def _parse(sentence: str, scanner: Scanner, ledger: Ledger) -> _Parsed:
+    customers: tuple[str, ...] = ()
     words = words_of(sentence[: 40 * LONGEST_SENTENCE])
     try:
         if len(words) > LONGEST_SENTENCE or len(sentence) > 40 * LONGEST_SENTENCE:
@@ -70,12 +76,23 @@ def _parse(sentence: str, scanner: Scanner) -> _Parsed:
         parser = Parser([word.text for word in words], spans)
         if len(readings := parser.readings("sentence")) > MOST_READINGS:
             raise NotUnderstood("It has too many parts. Split it into shorter sentences.")
+        # After a comma, the first word can be a name such as Bill.
+        customers = _customers(scanner.spans([Word(",", ","), *words]), ledger)
+        if not readings and (facts := parser.readings("background")):
+            return _Parsed(sentence, [], customers, NotUnderstood(_ONLY_TELLS), dict(facts[0])["fact"])
         if not readings:
             named = {at for (_, start), ends in spans.items() for end, _ in ends for at in range(start, end)}
             raise NotUnderstood(_stumble(words, named, parser.furthest, scanner))
     except NotUnderstood as refusal:
-        return _Parsed([], refusal)
-    return _Parsed(readings)
+        return _Parsed(sentence, [], customers, refusal)
+    return _Parsed(sentence, readings, customers)
+
+
+def _customers(spans: Spans, ledger: Ledger) -> tuple[str, ...]:
+    values = [(terminal, value) for (terminal, _), found in spans.items() for _, value in found]
+    named = [id for terminal, ids in values if terminal == "CUSTOMER" for id in ids]
+    owners = [ledger.by_id[id].customer for terminal, id in values if terminal == "ID"]
+    return tuple(dict.fromkeys(filter(None, [*named, *owners])))
 
 
 def _stumble(words: list[Word], named: set[int], furthest: int, scanner: Scanner) -> str:
@@ -93,14 +110,27 @@ def _stumble(words: list[Word], named: set[int], furthest: int, scanner: Scanner
 
 def _ground(parsed: list[_Parsed], context: Context) -> list[Outcome]:
     outcomes: list[Outcome] = []
+    told: dict[int, tuple[str, ...]] = {}
     for sentence in parsed:
         try:
             rules, context = _agreed(sentence, context)
             outcomes.append(rules)
         except NotUnderstood as refusal:
-            outcomes.append(refusal)
             context = replace(context, last=None, last_people=None, paired_kinds=())
-    return outcomes
+            outcomes.append(_learnt(sentence.fact, context) or refusal)
+            context.subject = context.last_person() or sentence.customers or context.subject
+            told[len(outcomes) - 1] = context.last_person()
+    return reconciled([(each.text, bool(each.customers)) for each in parsed], outcomes, told, context.ledger)
+
+
+def _learnt(fact: Features | None, context: Context) -> NotUnderstood | None:
+    """Why the seed does not bear the fact out, if it does not."""
+    try:
+        if fact is not None:
+            learn(fact, context)
+    except NotUnderstood as refusal:
+        return refusal
+    return None
 
 
 def _agreed(sentence: _Parsed, context: Context) -> tuple[list[Rule], Context]:

@@ -20,6 +20,10 @@ _GRAMMATICAL = {
     "qualified",
     "permits",
     "distributive",
+    "pronoun",
+    "insisted",
+    "tally",
+    "valued",
 }
 """These steer a reading, and ask for nothing by themselves."""
 _MEANINGS = {

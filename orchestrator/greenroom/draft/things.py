@@ -11,6 +11,7 @@ from greenroom.draft.result import NotUnderstood
 from greenroom.draft.slots import Slots
 
 _PAIRED = ("duplicate", "original")
+_WHOSE = "It may be about the customer that an earlier sentence names. Say whose, or say 'all'."
 _NO_DUPLICATE = f" A duplicate repeats a customer's purchase within {RETRY_WINDOW // 60} minutes."
 
 
@@ -31,7 +32,7 @@ def select(features: Features, kind: str, context: Context, *, wide: bool = Fals
     if slots.peek("which") == "among":
         slots.take("which")
         slots.put("plural", "yes")
-    finder = _Finder(slots, context, () if wide else context.scope)
+    finder = _Finder(slots, context, wide=wide)
     selection = finder.people() if (said or named or kind) == "customer" else finder.records(said or named or kind)
     slots.finish()
     return selection
@@ -49,13 +50,14 @@ def _referent(slots: Slots, is_person: bool, context: Context) -> Selection:
 
 
 class _Finder:
-    def __init__(self, slots: Slots, context: Context, scope: tuple[str, ...]) -> None:
+    def __init__(self, slots: Slots, context: Context, *, wide: bool) -> None:
+        self._is_wide = wide
         self._slots = slots
         self._context = context
         self._ledger = context.ledger
         topic = context.topic
         self._topic = tuple(topic.customers) if topic and topic.items is not None and not topic.outside else ()
-        self._scope = self._topic or scope
+        self._scope = self._topic or (() if wide else context.scope)
         self._which: str = slots.take("which") or ""
         self._shape = Selection(
             kind="",
@@ -65,6 +67,18 @@ class _Finder:
             same=bool(slots.take("same")),
             again=bool(slots.take("again")),
         )
+        is_named = self._topic or any(key in slots for key in ("id", "owner", "customer"))
+        if context.subject and self._shape.det == "the" and not (is_named or self._shape.same):
+            self._scope = self._pointed_at()
+
+    def _pointed_at(self) -> tuple[str, ...]:
+        """`the duplicate`, after a sentence that told of a customer."""
+        context = self._context
+        if self._which == "affected" or set(context.subject) & set(context.scope):
+            return self._scope
+        if self._shape.plural or set(context.last_person()) != set(context.subject):
+            raise NotUnderstood(_WHOSE)
+        return context.subject
 
     def records(self, kind: str) -> Selection:
         slots, shape = self._slots, replace(self._shape, kind=kind)
@@ -95,6 +109,9 @@ class _Finder:
             what = f"{self._which or 'such'} {kind}" + (f" {id}" if id else "")
             whose = f" on {' or '.join(owners[:3])}" if owners else ""
             raise NotUnderstood(f"The seed has no {what}{whose}." + _NO_DUPLICATE * (self._which in _PAIRED))
+        is_loose = is_definite and not (owners or self._is_wide)
+        if is_loose and self._context.last_person() and len({each.customer for each in items}) > 1:
+            raise NotUnderstood(_WHOSE)
         return replace(shape, items=tuple(items))
 
     def _owners(self) -> tuple[str, ...]:
@@ -216,7 +233,9 @@ class _Finder:
         match self._which:
             case "doubled" | "subscribed_twice":
                 kind = "charge" if self._which == "doubled" else "subscription"
-                return [item.customer for item in duplicates if item.kind == kind]
+                mine, bought = [item for item in duplicates if item.kind == kind], self._slots.take("bought")
+                others = {item.customer for item in mine if bought and item.id not in bought}
+                return [item.customer for item in mine if item.customer not in others]
             case "declined":
                 return [item.customer for item in ledger.unpaid()]
             case "refunded":
