@@ -27,6 +27,7 @@ PIECES = [
     "&lt;",
     "http://a.b",
     "www.a.b",
+    " GH-1",
     "javascript:",
     "%%{",
 ]
@@ -154,7 +155,12 @@ def test_any_text_stays_text_in_markdown(text):
     page = Html(MarkdownIt().enable(["table", "strikethrough"]).render(f"| h |\n|---|\n| {cell} |\n\n- {cell}"))
     assert page.tags == {"table", "thead", "tbody", "tr", "th", "td", "ul", "li"}
     assert page.text.replace("\N{WORD JOINER}", "").count(" ".join(printable(f"a{text}a").split())) >= 2
-    assert not re.search(r"@\w|://|www\.", page.text)
+    assert not re.search(r"@\w|://|www\.|GH-1", page.text)
+
+
+@pytest.mark.parametrize("text", ["a@_b.example", ":+1:", "GH-12", "#12"])
+def test_what_a_renderer_would_link_or_draw_is_kept_apart(text):
+    assert text not in Html(MarkdownIt().render(markdown.text(text))).text
 
 
 @quick
@@ -163,6 +169,18 @@ def test_no_text_is_mermaids_syntax(text):
     *_, statement = lines = sequence_diagram(rows(report(text))).splitlines()
     assert len(lines) == 4
     assert re.fullmatch(r"    Note over app: ([\w .,/()→…-]|#\d+;)+", statement)
+
+
+def test_many_effects_of_one_call_are_counted_and_hide_neither_its_fault_nor_its_evidence():
+    call = {"method": "POST", "path": "/v1/refunds", "status": 500, "write": True, "fault": "error_after"}
+    effect = (
+        "effect",
+        {"name": "refund.issued", "id": "re", "record": "r", "amount": 5, "currency": "usd"},
+        {"cause": 0},
+    )
+    trace = rows(("call", call, {"service": "stripe"}), *[effect] * 9)
+    diagram = sequence_diagram(trace, marks={9: [("violated", "Once")]})
+    assert diagram.endswith("and 3 more effects<br/>Fault#58; error_after<br/>Evidence#58; Once\n")
 
 
 def test_a_long_diagram_stops_within_mermaids_limit_and_says_so():
@@ -178,6 +196,10 @@ def test_the_summary_and_the_diagram_tell_a_rehearsal(tmp_path):
     for words in ("1 held, 1 violated, 1 inconclusive", "| ✗ violated (harm) | Refunds once |", "```mermaid"):
         assert words in summary.out
     assert "Checkpoints are app-reported." in summary.out
+    page = Html((tmp_path / "out/receipt.html").read_text())
+    assert "Maria approves endings: This gate met no" in page.text.partition("Date and versions")[0]
+    assert "made it 2. Amounts here are in minor units" in page.text and "watched 0.0 s" not in page.text
+    assert "The scenario completes. Warning. stripe refused" in page.text
     diagram = greenroom(tmp_path, "trace", receipt["runs"][1]["id"], "--mermaid", "--key", "case-2").out
     assert diagram.startswith("sequenceDiagram\n") and "Note over app: App started" in diagram
     assert len(re.findall(r"app->>stripe: POST /v1/refunds → 200<br/>Refunded #36;12.00", diagram)) == 2

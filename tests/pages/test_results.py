@@ -61,7 +61,7 @@ def test_a_cell_that_is_the_same_as_a_violated_one_does_not_look_held():
     assert [(grid.title, grid.faults) for grid in grids(sweep)[0].grids] == [
         *(("Calls and mail", ["slow", "slow+retries"]), ("Webhooks", ["drop"]))
     ]
-    counts = {"points": 2, "cells": 3, "tried": 2, "untried": 1, "gaps": 0, "skipped": 0}
+    counts = {"points": 2, "cells": 3, "tried": 2, "untried": 1, "deeper_untried": 0, "gaps": 0, "skipped": 0}
     sweep |= {
         "coverage": counts,
         "findings": [],
@@ -108,6 +108,8 @@ def test_each_cell_of_a_sweep_opens_its_run_from_the_home_or_from_a_copy(tmp_pat
             for link in set(links):
                 text = get(link).text
                 assert f"once: {verdicts[link.rpartition('/')[2]]}" in text and "Fault fired" in text
+            assert any(link.endswith(f"/rehearsals/{receipt['id']}") for link in get("/").values("href"))
+            assert "Nothing has been rehearsed" not in get("/").text
             if not arguments:
                 filed = next(link for link in links if "/rehearsals/" in link)
                 (trace,) = (folder / "traces").glob(f"{filed.rpartition('/')[2]}.*")

@@ -194,6 +194,15 @@ def test_a_click_hits_the_very_button_that_was_shown(service, app):
     assert "the app answered 500" in act(world, "slack", do="click", user="maria", button=details)[1].text
 
 
+def test_enter_in_the_menu_beside_the_buttons_can_press_none_of_them(service):
+    world = service.open()
+    post(world, {"type": "actions", "elements": [button("Approve")]})
+    elements = read(service, f"/runs/{world.id}/world/slack").elements
+    start = next(number for number, (_, given) in enumerate(elements) if given.get("id") == "click")
+    default, *rest = (given for tag, given in elements[start:] if tag == "button")
+    assert default.keys() == {"disabled", "hidden"} and any(given.get("form") == "click" for given in rest)
+
+
 @pytest.mark.slow
 def test_a_modal_is_filled_in_and_submitted(service, app):
     world = service.open(webhooks={"slack": app.url}, settle="10ms")
@@ -227,6 +236,7 @@ def test_a_mistake_in_a_form_is_named_keeps_the_text_and_leaves_the_verdict_alon
         ({"do": "fault", "when": "stripe POST /v1/refunds", "fault": "drop"}, "does not go with"),
         ({"do": "fault", "when": "smtp", "fault": "kill_after"}, "is refused"),
         ({"do": "click", "user": "maria", "button": buttons(world)[0]}, "no Slack webhook"),
+        ({"do": "fault", "when": "smtp", "fault": "error_before", "times": "9" * 5000}, "times"),
         ({"do": "exec", "command": "true"}, "not one of a world's"),
     ):
         status, page = act(world, "money", **fields)

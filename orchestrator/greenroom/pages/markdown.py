@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
+from greenroom.judge.receipt import Receipt
+from greenroom.pages.cautions import cautions, left_untried
 from greenroom.pages.grid import laid
 from greenroom.pages.words import date, priced
 from greenroom.report.text import clip, count, printable, tally
+from greenroom.report.trials import worth_showing
 
 MAX_FAILURES, MAX_CHECKS, MAX_ROWS, MAX_DIAGRAMS = 20, 10, 200, 3
 """Together they keep a summary well below the 1 MiB that GitHub takes."""
@@ -21,7 +24,7 @@ def text(value: object, width: int = 500) -> str:
         r"[\\`*_{}\[\]<>#+!|~&$=^:@]|^[-.]|(?<=\d)[.)](?= )", r"\\\g<0>", clip(printable(str(value)), width)
     )
     # Renderers find addresses and mentions after they have undone the escapes. A word joiner keeps them apart.
-    return re.sub(r"\\[@#](?=\w)|\\:(?=[\w/+-])|(?i:www)(?=\.)", "\\g<0>&#8288;", escaped.strip())
+    return re.sub(r"\\[@#:](?=\S)|(?i:www(?=\.)|gh(?=-\d))", "\\g<0>&#8288;", escaped.strip())
 
 
 def markdown_summary(receipt: Json, diagram: Callable[[Json], str | None]) -> str:
@@ -31,6 +34,10 @@ def markdown_summary(receipt: Json, diagram: Callable[[Json], str | None]) -> st
 
 def _verdict(word: str) -> str:
     return f"{_SIGNS[word]} {word}"
+
+
+def _name(run: Json) -> str:
+    return text(run["scenario"]) + (f" (trial {text(run['trial'])})" if "trial" in run else "")
 
 
 def _paragraphs(receipt: Json, diagram: Callable[[Json], str | None]) -> Iterator[str]:
@@ -44,6 +51,7 @@ def _paragraphs(receipt: Json, diagram: Callable[[Json], str | None]) -> Iterato
     )
     if git := receipt.get("git"):
         yield f"Commit {text(git['commit'][:12])}{', with uncommitted changes' * bool(git['dirty'])}."
+    yield from (f"> {text(caution)}" for caution in cautions(receipt))
     if "sweep" in receipt:
         yield from _sweep(receipt["sweep"])
         telling = {finding["run"] for finding in receipt["sweep"]["findings"]}
@@ -51,7 +59,7 @@ def _paragraphs(receipt: Json, diagram: Callable[[Json], str | None]) -> Iterato
     if trials := receipt.get("trials"):
         rates = [(_verdict(one["verdict"]), text(one["scenario"]), text(one["reason"])) for one in trials[:MAX_ROWS]]
         yield _table(("Verdict", "Scenario", "Pass rate"), rates)
-    failed = [run for run in runs if run["verdict"] != "held"]
+    failed = worth_showing(cast(Receipt, {**receipt, "runs": runs}))
     for number, run in enumerate(failed[:MAX_FAILURES]):
         yield from _failure(run)
         if number < MAX_DIAGRAMS and (drawn := diagram(run)):
@@ -62,7 +70,7 @@ def _paragraphs(receipt: Json, diagram: Callable[[Json], str | None]) -> Iterato
     if warnings:
         yield "### Warnings"
         yield _list(warnings, MAX_FAILURES)
-    rows = [(_verdict(r["verdict"]), text(r["scenario"]), tally(c["verdict"] for c in r["checks"])) for r in runs]
+    rows = [(_verdict(r["verdict"]), _name(r), tally(c["verdict"] for c in r["checks"])) for r in runs]
     more = f"\n\nThe receipt has {count(len(rows) - MAX_ROWS, 'more run')}." if len(rows) > MAX_ROWS else ""
     yield _folded("The runs", _table(("Verdict", "Scenario", "Checks"), rows[:MAX_ROWS]) + more)
     yield _folded("What this does not show", _list([text(limit) for limit in receipt["limits"]], MAX_ROWS))
@@ -74,13 +82,15 @@ def _sweep(sweep: Json) -> Iterator[str]:
         f"The sweep tried {counts['tried']:,} of {count(counts['cells'], 'fault')} "
         f"on {count(counts['points'], 'point')}, and has {count(len(sweep['findings']), 'finding')}."
     )
+    if left := left_untried(sweep):
+        yield f"> **This sweep is not whole.** {text(left)}"
     if found := [f"**{text(one['failure'])}**: {text(one['sentence'])}" for one in sweep["findings"]]:
         yield _list(found, MAX_FAILURES)
 
 
 def _failure(run: Json) -> Iterator[str]:
     checks = [check for word in ("violated", "inconclusive") for check in run["checks"] if check["verdict"] == word]
-    yield f"### {_verdict(run['verdict'])}: {text(run['scenario'])}"
+    yield f"### {_verdict(run['verdict'])}: {_name(run)}"
     if run["schedule"]:
         yield f"Under {text(laid(run['schedule']))}."
     rows = [

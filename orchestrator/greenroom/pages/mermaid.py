@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from greenroom.pages.beats import APP, PEOPLE, Cased
 from greenroom.pages.swimlane import LANES, Line, Marks, swimlane
 from greenroom.pages.words import span
-from greenroom.report.text import clip, printable
+from greenroom.report.text import clip, count, printable
 
 MAX_ENTRIES = 2000
 MAX_LENGTH = 45_000
 """Mermaid refuses a diagram of more than 50,000 characters."""
-_WIDTH = 90
+_WIDTH, _EFFECTS = 90, 6
 _ARROWS = {"webhook": "--)", "faulted": "-x"}
 
 
@@ -41,9 +41,12 @@ def _statements(line: Line, names: dict[str, str], everyone: str) -> Iterator[st
     if (beat := line.beat) is None or beat.head.kind == "seed":
         return
     told = [f"App reports: {beat.title}" if beat.tone == "reported" else beat.title]
-    told += [fact.title for fact in beat.facts] + [text for _, text in beat.flags]
+    told += [fact.title for fact in beat.facts[:_EFFECTS]]
+    if len(beat.facts) > _EFFECTS:
+        told.append(f"and {count(len(beat.facts) - _EFFECTS, 'more effect')}")
+    told += [text for _, text in beat.flags]
     told += [f"Evidence: {name}" for _, name in line.marks[:3]]
-    text = "<br/>".join(map(_text, told[:8]))
+    text = "<br/>".join(map(_text, told))
     if beat.source is None or beat.target is None:
         yield f"Note over {everyone}: {text}"
     elif beat.source == beat.target:

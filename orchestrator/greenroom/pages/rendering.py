@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from greenroom.pages import words
 from greenroom.pages.beats import fact_of
+from greenroom.pages.cautions import cautions, check_caution, left_untried, run_caution
 from greenroom.pages.grid import grids, laid
 from greenroom.receipts.lines import write_time
 from greenroom.report.text import count, printable, tally
@@ -41,4 +42,6 @@ def environment() -> jinja2.Environment:
     made.filters.update(
         one_line=words.one_line, priced=words.priced, iso=write_time, fact=fact_of, grids=grids, laid=laid
     )
+    made.filters.update(cautions=cautions, check_caution=check_caution, left_untried=left_untried)
+    made.filters.update(run_caution=run_caution)
     return made

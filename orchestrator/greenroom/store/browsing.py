@@ -34,7 +34,7 @@ class Filter:
 
 @dataclass(frozen=True)
 class Rehearsal:
-    """A receipt in brief. `verdicts` counts its runs."""
+    """A receipt in brief. `verdicts` counts its runs. A `partial` one left out scenarios or a sweep's faults."""
 
     id: str
     created: str
@@ -43,6 +43,7 @@ class Rehearsal:
     version: str | None
     verdicts: Counter[str]
     swept: bool
+    partial: bool
 
 
 class Browser:
@@ -142,7 +143,10 @@ class Browser:
             if len(self._rehearsals) == _REMEMBERED:
                 self._rehearsals.clear()
             about = (receipt["created"], receipt["verdict"], name, version, verdicts, "sweep" in receipt)
-            self._rehearsals[id] = Rehearsal(id, *about)
+            coverage = receipt.get("sweep", {}).get("coverage", {})
+            unplayed = len({run.get("scenario") for run in receipt["runs"]}) < receipt.get("scenarios", 0)
+            partial = bool(unplayed or coverage.get("untried") or coverage.get("deeper_untried"))
+            self._rehearsals[id] = Rehearsal(id, *about, partial)
         return self._rehearsals.get(id)
 
     async def _select(

@@ -18,7 +18,7 @@ _BASE = (
 
 
 class _Rebuilder(HTMLParser):
-    """A content policy stops neither `preconnect` nor a link's referrer, so no address is kept at all."""
+    """A content policy stops neither `preconnect` nor a link's referrer, so no element keeps an address to go to."""
 
     def __init__(self) -> None:
         super().__init__()

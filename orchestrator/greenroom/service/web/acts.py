@@ -1,6 +1,7 @@
 """What a person does on a world's page. Each form becomes one step, played as the control API would play it."""
 
 import asyncio
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -105,7 +106,7 @@ def _reply(state: State, form: Form) -> Step:
 
 def _fault(state: State, form: Form) -> Step:
     times = _one(form, "times") or "1"
-    how = {"do": _one(form, "fault"), "times": int(times) if times.isascii() and times.isdigit() else times}
+    how = {"do": _one(form, "fault"), "times": int(times) if re.fullmatch(r"[0-9]{1,9}", times) else times}
     return _typed("when", "code")(state, form) | how
 
 

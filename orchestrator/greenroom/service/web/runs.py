@@ -1,6 +1,5 @@
 """A run's page: its checks, and a stretch of its timeline. Nothing here reads more of a run as the run grows."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from aiohttp import web
@@ -12,7 +11,7 @@ from greenroom.pages.swimlane import marks_of, swimlane
 from greenroom.queries.paging import with_interruptions
 from greenroom.service.errors import Refused
 from greenroom.service.web.visit import Table, Visit
-from greenroom.store import Query, Row, Run, Store
+from greenroom.store import Query, Row, Store
 from greenroom_core.records import Record
 
 pages = Table()
@@ -40,7 +39,8 @@ async def run_page(visit: Visit) -> web.Response:
     if at is not None and not start <= at < start + PAGE and key is None:
         start = max(0, at - _LEAD)
     rows, later = await with_interruptions(store, Query(run=run.id, key=key, after_seq=start - 1), limit=PAGE)
-    record = await _record(store, run)
+    receipt = await store.receipt(run.receipt) if run.receipt else None
+    record = next((record for record in receipt["runs"] if record["id"] == run.id), None) if receipt else None
     checks = record["checks"] if record else []
     marked = [check for number, check in enumerate(checks) if number == chosen or check["verdict"] == "violated"]
     earlier = await _earlier(store, run.id, key, start)
@@ -50,6 +50,7 @@ async def run_page(visit: Visit) -> web.Response:
     return visit.page(
         "run.html",
         run=run,
+        receipt=receipt,
         record=record,
         length=length,
         lanes=lanes,
@@ -90,11 +91,6 @@ async def pulse(visit: Visit) -> web.Response:
 
 def _cased(rows: list[Row]) -> list[Cased]:
     return [(row.entry, row.case) for row in rows]
-
-
-async def _record(store: Store, run: Run) -> Mapping[str, Any] | None:
-    receipt = await store.receipt(run.receipt) if run.receipt else None
-    return next((record for record in receipt["runs"] if record["id"] == run.id), None) if receipt else None
 
 
 async def _told(store: Store, run: str, checks: list[Any], known: dict[int, str]) -> dict[int, str]:
