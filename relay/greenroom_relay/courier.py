@@ -136,6 +136,7 @@ class Courier:
         if self.tenant.apis[service].impatient and not self.item["prompt"]:
             rivals.append(asyncio.create_task(self._slowed()))
         if over_socket := self.tenant.sockets.carries(service):
+            self.tenant.traffic.pulses += 1  # the quiet from before the frame says nothing of what the app does with it
             # Bolt for Python acknowledges no event that it has no listener for, however often it is sent.
             ignored = self.item["last"] is not None and self.item["last"]["failure"] == "timeout"
             due = time.monotonic() + (0 if ignored else ACKNOWLEDGE_WITHIN)

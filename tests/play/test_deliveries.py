@@ -76,6 +76,15 @@ async def test_an_event_that_went_unacknowledged_is_not_waited_for_again(rehears
     assert (run.verdict, [entry.data["failure"] for entry in run.of("delivery")]) == ("held", ["timeout"] * 4), run
 
 
+async def test_a_frame_that_was_held_back_gives_the_app_its_patience_anew(rehearse):
+    source = NEVER_ACKNOWLEDGES.replace("and refund()", "and (time.sleep(0.3), refund())")
+    app = {"command": '"$GREENROOM_PYTHON" app.py', "ready": "socket"}
+    faults = [{"when": "webhook slack *", "do": "reorder", "hold": "3s"}]
+    steps = [SAY, {"wait": {"effect": "refund.issued"}}]
+    run = await rehearse(source, app=app, faults=faults, steps=steps, checks=[ONE_REFUND])
+    assert run.verdict == "held", run
+
+
 @pytest.mark.parametrize("sender", ['a"b(@[x', "a..b@.c.", "zoë@exämple.com"])
 async def test_no_address_of_a_customer_breaks_the_run(rehearse, sender):
     steps = [{"http": {"get": "/"}}, {"email": {"from": sender, "name": 'Zoë "Z"', "body": "Hi"}}]

@@ -45,16 +45,18 @@ class Watch:
         self._leisure = Leisure()
         self._at_rest = False
         self._news = 0
+        self._pulses = tenant.traffic.pulses
         self._bell = asyncio.Event()
         tenant.world.listen(self._on_entry)
 
     async def run(self, needed: Callable[[], bool] = lambda: True) -> None:
         """Keep `idle` up to date, for as long as it is needed."""
-        last, pulses = time.monotonic(), self._tenant.traffic.pulses
+        last = time.monotonic()
         while needed():
             activity, tick = self.activity, TICK if self.idle < self._app.spec.settle + LONG_TICK else LONG_TICK
             await asyncio.sleep(tick)
-            if pulses != (pulses := self._tenant.traffic.pulses):
+            if self._pulses != self._tenant.traffic.pulses:
+                self._pulses = self._tenant.traffic.pulses
                 self.stir()
             if self._app.lost:
                 self._tenant.halt(RuntimeError("the process that watches the app was killed"))
@@ -91,7 +93,8 @@ class Watch:
 
     def is_quiet(self, seconds: float) -> bool:
         # The relay is asked afresh: a delivery may have come due since the last tick.
-        return self._at_rest and self.idle >= seconds and not self._relay_is_busy()
+        stirred = self._pulses != self._tenant.traffic.pulses
+        return self._at_rest and self.idle >= seconds and not stirred and not self._relay_is_busy()
 
     @property
     def holding(self) -> bool:
