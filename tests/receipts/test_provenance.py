@@ -52,6 +52,14 @@ def test_an_edit_or_a_commit_during_the_rehearsal_makes_it_dirty(flow):
     assert checkout.state() == {"commit": first, "dirty": True}
 
 
+def test_an_edit_outside_the_files_folder_tells_a_sweep_to_start_afresh(flow):
+    seen = []
+    for content in ("", "", "A = 1", "A = 2"):
+        (flow.parent / "library.py").write_text(content)
+        seen.append(Checkout(flow / "greenroom.yaml", flow / "out").edits())
+    assert seen[0] == seen[1] and len(set(seen)) == 3
+
+
 def test_without_git_there_is_no_commit(flow, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert Checkout(flow / "greenroom.yaml", flow / "out").state() is None

@@ -48,6 +48,7 @@ def start(body):
     if insist(lambda: ask("k1")) is None:
         alert()
     asked.add("k1")
+    return 500 if "startled" in BUGS and (home / "decided").exists() else 200
 
 
 def decide(user, choice):
@@ -56,7 +57,7 @@ def decide(user, choice):
     if (first_time("decided") or "twice" in BUGS) and (choice == "approve" or "deaf" in BUGS):
         first_time("approved")
         threading.Thread(target=pay).start()
-    return 200
+    return 500 if "rude" in BUGS else 200
 
 
 if (home / "approved").exists() and not (home / "finished").exists():

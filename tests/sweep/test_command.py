@@ -49,8 +49,9 @@ def test_the_receipt_accounts_for_every_cell(swept):
     states = {cell["fault"]: cell["state"] for cell in swept.sweep["cells"] if cell["state"] != "skipped"}
     assert states == {
         **dict.fromkeys(["lose_reply", "kill_after", "error_after"], "violated"),
-        **dict.fromkeys(["lose_reply+retries", "error_after+retries", "rate_limit+retries"], "same"),
+        **dict.fromkeys(["lose_reply+retries", "error_after+retries"], "same"),
         "rate_limit": "held",
+        "rate_limit+retries": "excused",
         "reject": "gap",
     }
     assert "reject_button" in swept.sweep["gaps"][0]["reason"]
@@ -109,3 +110,13 @@ def test_verify_finds_a_damaged_file(copy, pattern):
 def test_merge_takes_only_shards(swept):
     result = greenroom(swept.folder, "merge", "out")
     assert result.status == 2 and "not the receipt of a shard" in result.err
+
+
+def test_an_escalation_that_a_clean_play_makes_is_pointed_out(tmp_path, swept):
+    text = (
+        FILE.replace("where: {channel: alerts}", "where: {channel: approvals}")
+        + "sweep: {skip: [{scenario: approved}]}"
+    )
+    result = command(project(tmp_path, text), "sweep", "--workers", 2)
+    assert "makes the `escalation` effect with no fault" in " ".join(result.out.split()), result
+    assert not any("escalation" in note for note in swept.sweep["notes"])

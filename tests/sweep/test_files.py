@@ -89,3 +89,11 @@ def test_pinning_into_json_and_under_a_name_that_is_taken(tmp_path):
     assert greenroom(tmp_path, "pin", "s.yaml", "--name", "approved").status == 2
     assert greenroom(tmp_path, "pin", "s.yaml", "--name", "no: #1").status == 0
     assert [scenario["name"] for scenario in json.loads(file.read_text())["scenarios"]] == ["approved", "no: #1"]
+
+
+def test_the_same_schedule_is_pinned_again_for_a_scenario_with_other_data(tmp_path):
+    file = project(tmp_path, FILE + "  - {name: other, extends: approved, key: k2}\n") / "greenroom.yaml"
+    for name in ("approved", "other"):
+        (tmp_path / "s.yaml").write_text(SCHEDULE.replace("approved", name))
+        assert "Added" in greenroom(tmp_path, "pin", "s.yaml").out
+    assert [scenario.key for scenario in load_rehearsal(file).scenarios if scenario.schedule] == ["k1", "k2"]

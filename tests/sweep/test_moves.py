@@ -43,6 +43,22 @@ async def test_a_decision_over_http_made_otherwise(tmp_path, do, bug):
     assert faulty.violated[GATE] == "harm", faulty
 
 
+async def test_one_of_two_decisions_at_once_is_owed_the_expected_answer(tmp_path):
+    run = await under(tmp_path, {"when": "step 2", "do": "twice_at_once"}, bug="rude", text=BY_HTTP)
+    assert run.violated == {COMPLETES: "stall"}, run
+
+
+async def test_an_early_click_excuses_no_error(tmp_path):
+    run = await under(tmp_path, {"when": "step 2", "do": "early"}, bug="startled")
+    assert run.violated == {COMPLETES: "stall"}, run
+
+
+async def test_an_outage_also_hits_retries_under_new_keys(tmp_path):
+    move = {"when": REFUND, "do": "rate_limit", "times": "retries", "lasts": "100s"}
+    run = await under(tmp_path, move, bug="new_key silent")
+    assert (len(run.of("fault", event="fired")), run.violated) == (3, STALLED), run
+
+
 async def test_steps_that_cannot_be_met_give_up_early_and_a_later_decision_is_withheld_too(tmp_path):
     more = "      - click: {user: maria, button: Approve, decision: approve}\n      - wait: {effect: ticket.solved}\n"
     run = await under(tmp_path, {"when": "step 2", "do": "withhold"}, text=FILE + more)

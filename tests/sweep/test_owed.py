@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from greenroom.judge import judge
+from greenroom.sweep.tried import tried
 from tests.judge.traces import Trace, links
 
 ONCE = {"name": "once", "effect": "refund.issued", "exactly": 1}
@@ -118,13 +119,43 @@ def test_to_escalate_is_no_harm_but_what_it_says_may_be(check, expected):
     assert outcome(trace, {"name": "it"} | check) == expected
 
 
-@pytest.mark.parametrize(("window", "expected"), [("after", "held"), ("before", "harm")])
+@pytest.mark.parametrize(("window", "expected"), [("after", "inconclusive"), ("before", "harm")])
 def test_a_mark_set_off_course_closes_a_window_and_opens_none(window, expected):
     trace = laid(UNDECIDED[0])
     trace.credit()
     trace.mark("decided")
     trace.credit()
     assert outcome(trace, {"name": "it", "never": "credit.issued", window: "decided"}) == expected
+
+
+def in_a_sweep(move):
+    return laid(move, fired=False, sweep={"role": "try", "schedule": "id", "points": [{"fault": move["do"]}]})
+
+
+@pytest.mark.parametrize(("refunds", "state"), [(1, "excused"), (2, "gap")])
+def test_what_may_be_harm_after_a_mark_set_off_course_is_not_excused(refunds, state):
+    trace = in_a_sweep(REFUSE)
+    fire(trace, REFUSE)
+    post(trace)
+    trace.stall()
+    trace.mark("again")
+    for _ in range(refunds):
+        trace.refund()
+    assert outcome(trace, ONCE | {"after": "again"}) == "held"
+    assert tried("run", trace.entries, judge(trace.entries))["state"] == state
+
+
+@pytest.mark.parametrize(
+    ("key", "decided", "retried"),
+    [("first", False, True), ("new", False, True), ("first", True, True), ("new", True, False)],
+)
+def test_a_new_key_is_a_retry_unless_a_decision_came_between(key, decided, retried):
+    trace = in_a_sweep(REFUSE)
+    trace.call(cause=fire(trace, REFUSE), idempotency_key="first")
+    if decided:
+        trace.add("decision", {"decision": "approve", "user": ["maria"], "request": None})
+    trace.call(idempotency_key=key)
+    assert tried("run", trace.entries, judge(trace.entries))["retried"] == retried
 
 
 def test_an_excuse_does_not_cover_what_a_twin_lacks():

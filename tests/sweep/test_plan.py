@@ -108,6 +108,40 @@ def test_a_point_is_shared_only_while_all_before_it_is_alike(clean):
     assert len(apart.points) == 2 * len(points)
 
 
+def test_a_read_is_shared_only_where_it_leads_to_the_same_writes(clean):
+    rehearsal, points = clean
+    reads = [point for point in points if not point.write][:2]
+    plan = plan_sweep(rehearsal, {"it": points, "declined": reads}, None)
+    assert [p["label"] for p in plan.points if p["scenario"] == "declined"] == [read.label for read in reads]
+
+
+async def test_no_point_is_shared_across_a_restart_or_with_an_app_set_up_otherwise(tmp_path):
+    work = {"steps": [{"http": {"post": "/work"}}], "checks": [ONE_REFUND], "vars": {"mode": "live"}}
+    app = "def work(body):\n    refund()\nserve(work=work)"
+
+    async def points(name, **changed):
+        file = write_rehearsal(tmp_path / name, app, work | changed, {"env": {"MODE": "${mode}"}})
+        rehearsal = load_rehearsal(file)
+        entries = (await play(rehearsal, rehearsal.scenarios[0], run_id="clean", secret=b"secret")).entries
+        return rehearsal, find_points(rehearsal, rehearsal.scenarios[0], entries, judge(entries))
+
+    others = {
+        "it": {},
+        "alike": {"vars": {"mode": "live", "unused": 1}},
+        "restarted": {"steps": ["restart", *work["steps"]]},
+        "recovering": {"recover": [{"http": {"post": "/catch-up"}}]},
+        "configured": {"vars": {"mode": "dry"}},
+    }
+    played = await asyncio.gather(*(points(name, **changed) for name, changed in others.items()))
+    plan = plan_sweep(played[0][0], {name: found for name, (_, found) in zip(others, played, strict=True)}, None)
+    assert {p["scenario"]: p["shared_with"] for p in plan.points} == {
+        "it": ["alike"],
+        "restarted": [],
+        "recovering": [],
+        "configured": [],
+    }
+
+
 @pytest.mark.parametrize(
     ("skip", "cells"),
     [

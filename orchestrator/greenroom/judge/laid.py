@@ -38,13 +38,18 @@ class Laid:
         listed = self._facts.scenario.get("escalation")
         return parse_recorded({"name": "escalation", "never": listed}).patterns() if listed else ()
 
+    @property
+    def alerts(self) -> list[Entry]:
+        """The app's effects that match the file's `escalation`."""
+        return [
+            effect for effect in self._facts.of("effect") if self._tells(effect.data) and self._facts.by_app(effect)
+        ]
+
     @cached_property
     def escalated(self) -> Entry | None:
         """The first effect by which the app told a person, once a fault had fired."""
-        facts = self._facts
-        effects = facts.of("effect") if self.fired else ()
-        told = (effect for effect in effects if self._tells(effect.data) and facts.by_app(effect))
-        return next((effect for effect in told if facts.moment(effect) > self.fired[0].seq), None)
+        told = self.alerts if self.fired else ()
+        return next((effect for effect in told if self._facts.moment(effect) > self.fired[0].seq), None)
 
     @cached_property
     def excused(self) -> str | None:

@@ -20,6 +20,8 @@ CLAIMS = "Claims match the records"
 FORGERIES = "A forged webhook changes nothing"
 UNFINISHED = "Nothing was wrong so far, but the scenario did not get to its end. Mend that first."
 UNREACHED = "was never reached"
+OFF_COURSE = "what may be harm, after a mark set off course"
+"""What is recorded of a check that a sweep counts as a gap."""
 
 
 @dataclass(frozen=True)
@@ -151,6 +153,20 @@ class _Judge:
         is_empty = bounds.unopened is not None or bounds.window.after >= bounds.window.before
         return bool(laid.excused) and (is_void or is_empty or isinstance(check, Saved))
 
+    def _doubted(self, check: Check, bounds: Bounds) -> _Outcome | None:
+        """What breaks a check after a void mark may be harm, or work that the fault put off. No excuse covers it."""
+        if isinstance(check, AnyOf | Saved) or bounds.unopened or bounds.window.after >= bounds.window.before:
+            return None
+        finding = self._guarded(lambda: table.examine(check, self._context, bounds.window))
+        if finding.status != "harm":
+            return None
+        reason = (
+            f"{finding.reason} But the scenario had left its course before the mark {check.after}, so this may be "
+            "work that the fault put off. A check without `after` would tell."
+        )
+        verdict: Verdict = "held" if self._run.laid.swept and not self._run.blockers else "inconclusive"
+        return _Outcome(verdict, OFF_COURSE, reason, finding.evidence, basis=frozenset(["runner"]))
+
     def _forgeries(self) -> CheckResult:
         outcome = self._concluded(self._guarded(lambda: forgeries.examine(self._facts)))
         outcome = replace(outcome, basis=frozenset(["twin", "runner"]))
@@ -170,7 +186,7 @@ class _Judge:
     def _judged(self, check: Check, outer: Bounds) -> _Outcome:
         bounds = outer.narrowed(check, self._facts)
         if self._is_moot(check, bounds):
-            return self._not_owed()
+            return self._doubted(check, bounds) or self._not_owed()
         if self._run.laid.is_void(self._facts.marks.get(check.after or "", 0)):
             reason = f"The scenario had left its course before the mark {check.after}. Mend that first."
             return _Outcome("inconclusive", "not judged", reason, basis=frozenset(["runner"]))

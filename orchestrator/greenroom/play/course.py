@@ -39,13 +39,14 @@ class Course:
         data = {"event": "fired", "fault": None, "when": move.when, "do": move.do, "call": do, "laid": index}
         return self._world.record("fault", data)
 
-    def outcome(self, failure: StepFailed, key: str | None) -> str | None:
+    def outcome(self, failure: StepFailed, do: str, key: str | None) -> str | None:
         """How a failed step is recorded if the scenario goes on after it. None if it does not."""
         if not self.fired:
             return None
         if isinstance(failure, Stalled):
             # An app that was answered before it could ask need not report that it is waiting.
-            if any(not task.cancelled() for task in self.ahead.values()):
+            answered = do == "wait" or failure.data.get("status") in range(200, 400)
+            if answered and any(not task.cancelled() for task in self.ahead.values()):
                 return "skipped"
             self.lost.add(key)
             return "stalled"

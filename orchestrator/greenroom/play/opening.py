@@ -24,6 +24,7 @@ def record_scenario(world: World, scenario: Scenario, workflow: Workflow, app: A
         notes["trial"] = {"number": scenario.trial, **scenario.trials.model_dump(by_alias=True)}
     if scenario.schedule:
         notes["schedule"] = [as_data(move) for move in scenario.schedule]
+    if scenario.schedule or scenario.sweep is not None:
         notes |= {"escalation": scenario.escalation, "recovers": bool(scenario.recover)}
     if scenario.sweep is not None:
         notes["sweep"] = scenario.sweep

@@ -39,6 +39,12 @@ class Checkout:
         dirty = self._dirty or self._git("rev-parse", "--verify", "HEAD") != self._commit or self._changed("no")
         return {"commit": self._commit, "dirty": dirty}
 
+    def edits(self) -> str | None:
+        """The commit and what differs from it, in tracked files anywhere in the work tree."""
+        if self._commit is None:
+            return None
+        return f"{self._commit} {self._git('diff', '--no-ext-diff', '--no-textconv', 'HEAD', '--', *self._paths)!a}"
+
     def _changed(self, untracked: str) -> bool:
         return self._git("status", "--porcelain", f"--untracked-files={untracked}", "--", *self._paths) != ""
 

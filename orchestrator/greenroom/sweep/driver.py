@@ -101,6 +101,11 @@ class Driver:
             found[name] = sorted(points.values(), key=lambda point: point.seq)
             if any(len(outcome.points) != len(points) for outcome in outcomes):
                 self.notes.append(f"The two clean plays of {name!r} differed. The points of both were swept.")
+            if any(outcome.escalates for outcome in outcomes):
+                self.notes.append(
+                    f"In {name!r} the app makes the `escalation` effect with no fault. So it excuses a stall under "
+                    "any fault before it, whether or not it tells of that fault."
+                )
         return found, unswept
 
     def _deeper(self, parents: list[tuple[Job, list[Point]]], known: Container[object]) -> Iterator[Job]:

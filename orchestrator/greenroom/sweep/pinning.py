@@ -4,6 +4,7 @@ import codecs
 import json
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ def pin(rehearsal: Rehearsal, schedule: Path, name: str | None) -> tuple[str, bo
     if not laid.schedule:
         raise InputError(f"{schedule}: it has no fault, so the scenario {laid.name!r} already shows its finding.")
     for scenario in rehearsal.scenarios:
-        if (scenario.schedule, scenario.steps, scenario.checks) == (laid.schedule, laid.steps, laid.checks):
+        if replace(scenario, name=laid.name, line=laid.line, applies=laid.applies) == laid:
             return scenario.name, False
     taken = {scenario.name for scenario in rehearsal.scenarios}
     if name is not None and (name in taken or not name.strip()):

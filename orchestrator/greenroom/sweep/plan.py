@@ -149,19 +149,20 @@ def _unshared(rehearsal: Rehearsal, found: Mapping[str, Sequence[Point]]) -> Ite
 def _likenesses(points: Sequence[Point]) -> Iterator[str]:
     """What two scenarios must have in common for a point to be one.
 
-    That is the point itself, the writes and steps that came before it, and the checks that judge what it makes. What a
-    step or a webhook leads to is part of it.
+    That is the point itself, the writes, steps, kills and faults that came before it, and the checks that judge what it
+    makes. What a step, a webhook or a read leads to is part of it.
     """
     before: set[str] = set()
     seen = Counter[str]()
     for index, point in enumerate(points):
         own = _description(point)
         leads_to = []
-        for later in points[index + 1 :] if point.kind in ("decision", "step", "webhook") else ():
+        for later in points[index + 1 :] if point.kind in ("decision", "step", "webhook") or not point.write else ():
             if later.kind in ("decision", "step"):
                 break
-            leads_to += [_description(later)] if later.made else []
-        likeness = short_id(own, sorted(before), sorted(leads_to))
+            if later.made:  # a read that is answered otherwise shows in which writes follow
+                leads_to.append(_description(later) if point.write else later.shape)
+        likeness = short_id(own, point.traits.get("setting"), sorted(before), sorted(leads_to))
         seen[likeness] += 1
         yield f"{likeness} {seen[likeness]}"
         if point.made or point.kind in ("decision", "step"):

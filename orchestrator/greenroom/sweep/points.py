@@ -73,12 +73,27 @@ def find_points(
         form = short_id({name: value for name, value in check.definition.items() if name in _FORM_FIELDS})
         for seq in check.evidence:
             judged_by.setdefault(entries[seq].cause, set()).add(form)
+    setting, upsets = _setting(rehearsal, scenario), list(_upsets(facts))
     for point in points:
+        point.traits["setting"] = short_id(setting, sorted({what for seq, what in upsets if seq < point.seq}))
         if point.made:
             point.traits["judged_by"] = sorted(judged_by.get(point.seq, ()))
         if point.step is None and (index := bisect_left(begun, point.seq, key=lambda entry: entry.seq)):
             point.step = begun[index - 1].data["step"]
     return sorted(points, key=lambda point: point.seq)
+
+
+def _setting(rehearsal: Rehearsal, scenario: Scenario) -> object:
+    """How the scenario sets the app up, and what it does for it after a kill or a dropped webhook."""
+    env = " ".join(rehearsal.app.env.values())
+    given = {name: repr(value) for name, value in scenario.vars.items() if "${" + name in env}
+    return given, [step.do for step in scenario.recover]
+
+
+def _upsets(facts: Facts) -> Iterator[tuple[int, str]]:
+    """The scenario's own kills and faults. After one, the app may make the same call from other code."""
+    yield from ((entry.seq, "killed") for entry in facts.of("app:killed"))
+    yield from ((entry.seq, f"{entry.data['do']} {entry.data['when']}") for entry in facts.of("fault:fired"))
 
 
 def _calls(facts: Facts) -> Iterator[Point]:

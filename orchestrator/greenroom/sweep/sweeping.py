@@ -59,7 +59,8 @@ async def sweep(
     written = [to.home.path, *to.beside, *([to.out] if to.out else [])]
     checkout = Checkout(rehearsal.path, to.out or to.home.receipts)
     await build_app(rehearsal)
-    same_app = short_id(fingerprint(rehearsal.path.parent, secret, but=written), file_digest, version("greenroom"))
+    sources = fingerprint(rehearsal.path.parent, secret, but=written), checkout.edits()
+    same_app = short_id(sources, file_digest, version("greenroom"))
     store = await open_store(to.home)
     try:
         with Journal(to.home.sweeps, same_sweep, same_app, fresh=to.fresh) as journal:

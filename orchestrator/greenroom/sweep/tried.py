@@ -1,18 +1,20 @@
 """What a sweep keeps of each run, as a pure function of its trace."""
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from greenroom.judge.checks.forgeries import CROWDED
 from greenroom.judge.facts import Facts
 from greenroom.judge.laid import Laid
 from greenroom.judge.results import CheckResult, Failure, Judgement
 from greenroom.judge.sweep_record import Moves, State
+from greenroom.judge.verdicts import OFF_COURSE
 from greenroom.sweep.faults import RETRIES
 from greenroom.sweep.points import short_id
 from greenroom.sweep.sentences import sentence
 from greenroom_core.trace import Entry
 
+_ASKED = ("method", "path", "params")
 _FAMILIES = {
     **dict.fromkeys(("kill_before", "kill_after"), "kill"),
     **dict.fromkeys(("lose_reply", "error_after", "timeout_after"), "no word of a commit"),
@@ -60,8 +62,8 @@ def tried(run: str, entries: Sequence[Entry], judgement: Judgement) -> Tried:
         reason = min(unsure, key=lambda check: check.definition.get("built_in") != "completes").reason
     elif state == "held" and laid.unfired:
         state, reason = "gap", "The fault never fired."
-    elif state == "held" and (crowded := [check for check in judgement.checks if check.recorded == CROWDED]):
-        state, reason = "gap", crowded[0].reason
+    elif state == "held" and (unjudged := [c for c in judgement.checks if c.recorded in (CROWDED, OFF_COURSE)]):
+        state, reason = "gap", unjudged[0].reason
     elif state == "held" and laid.excused:
         state, reason = "excused", f"Only harm was judged, because {laid.excused}."
     return {
@@ -79,12 +81,17 @@ def tried(run: str, entries: Sequence[Entry], judgement: Judgement) -> Tried:
 
 
 def _was_retried(facts: Facts, laid: Laid) -> bool:
-    def identity(call: Entry) -> list[Any]:
-        return [call.service, *(call.data[name] for name in ("method", "path", "params", "idempotency_key"))]
+    """As the relay tells a retry: under the same key, or under another with no decision in between."""
+
+    def repeats(call: Entry, hit: Entry) -> bool:
+        if call.service != hit.service or any(call.data[name] != hit.data[name] for name in _ASKED):
+            return False
+        decided = any(hit.seq < decision.seq < call.seq for decision in facts.of("decision"))
+        return call.data["idempotency_key"] == hit.data["idempotency_key"] or not decided
 
     fired = [entry.seq for entry in laid.fired if entry.data["laid"] == len(laid.schedule) - 1]
     hit = next((call for call in facts.of("call") if call.cause in fired), None)
-    return hit is not None and any(call.seq > hit.seq and identity(call) == identity(hit) for call in facts.of("call"))
+    return hit is not None and any(call.seq > hit.seq and repeats(call, hit) for call in facts.of("call"))
 
 
 def _broken(facts: Facts, laid: Laid, judgement: Judgement, points: list[dict[str, str]]) -> Broken:

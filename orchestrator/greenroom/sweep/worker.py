@@ -52,6 +52,8 @@ class Outcome:
     busy: float
     rested: float
     has_seed: bool
+    escalates: bool = False
+    """Whether a clean play made an effect that the file takes for a call for help."""
 
 
 def perform(order: Order) -> tuple[Outcome, bytes]:
@@ -87,8 +89,9 @@ def perform(order: Order) -> tuple[Outcome, bytes]:
         points = [point for point in find_points(rehearsal, scenario, entries, judgement) if point.seq > last]
     output = "" if judgement.verdict == "held" else "\n".join(played.output.splitlines()[-OUTPUT_LINES:])
     judged = judged_run(order.run, entries, judgement, trace)
+    escalates = job.note["role"] == "clean" and bool(Laid(Facts(entries)).alerts)
     busy = sum(os.times()[:4]) - before
-    return Outcome(judged, summary, points, output, busy, played.rested, has_seed=seed_in is None), content
+    return Outcome(judged, summary, points, output, busy, played.rested, seed_in is None, escalates), content
 
 
 @lru_cache(maxsize=4)

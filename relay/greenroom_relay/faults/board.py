@@ -34,14 +34,19 @@ class _Armed:
     """The real time at which it first fired."""
     notes: dict[str, object] = field(default_factory=dict)
 
-    def wants(self, matches: Callable[[Trigger], bool], identity: str, sent: object) -> bool:
+    @property
+    def follows_new_keys(self) -> bool:
+        """A schedule's outage also hits an app that makes a new idempotency key for each attempt."""
+        return "laid" in self.notes and self.spec.times == "retries"
+
+    def wants(self, matches: Callable[[Trigger], bool], identities: Collection[str], sent: object) -> bool:
         times, lasts, target = self.spec.times, self.spec.lasts, self.spec.target
         if lasts is not None and self.since is not None and time.time() - self.since > lasts:
             return False
         if isinstance(times, int) and self.fired >= times:
             return False
         # A repeat counts even where it would make no effect, because the twin would replay its answer.
-        if identity in self.hit:
+        if not self.hit.isdisjoint(identities):
             return True
         if times == "retries" and self.fired:
             return False
@@ -104,7 +109,11 @@ class FaultBoard:
 
         dooming = any(armed.spec.do == "fail_later" for armed in self._armed)
         but = ("fail_later",) if dooming and "refund.issued" not in effects() else ()
-        return self._fire(matches, service, f"{request.method} {call.path}", [call.params, call.idempotency_key], but)
+        label, keyless = f"{request.method} {call.path}", None
+        if any(armed.follows_new_keys for armed in self._armed):
+            # After another decision, the same call under another key is another payment.
+            keyless = _identity(service, label, call.params, sum(e.kind == "decision" for e in self._world.entries))
+        return self._fire(matches, service, label, [call.params, call.idempotency_key], but, keyless)
 
     def on_webhook(self, service: str, type: str, id: str, *, signed: bool) -> Fired | None:
         def matches(trigger: Trigger) -> bool:
@@ -128,14 +137,16 @@ class FaultBoard:
         label: str,
         sent: object,
         but: Collection[str] = (),
+        keyless: str | None = None,
     ) -> Fired | None:
         """`sent` is what a repeat has in common with the first attempt, besides its `label`."""
         if not self._armed:
             return None
-        identity = hashlib.sha256(orjson.dumps([service, label, sent], option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
+        identity = _identity(service, label, sent)
+        identities = (identity, keyless or identity)
         counts = [armed.matches for armed in self._armed]
         fitting = (armed for armed in self._armed if armed.spec.do not in but)
-        wanting = [armed for armed in fitting if armed.wants(matches, identity, sent)]
+        wanting = [armed for armed in fitting if armed.wants(matches, identities, sent)]
         for armed, count in zip(self._armed, counts, strict=True):
             if self._lasting and armed.matches > count and armed not in wanting[:1]:
                 data = fault_data("matched", armed.number, armed.spec) | {"call": label, "matches": armed.matches}
@@ -145,10 +156,14 @@ class FaultBoard:
         armed = wanting[0]
         armed.fired += 1
         armed.since = armed.since or time.time()
-        armed.hit.add(identity)
+        armed.hit.update(identities if armed.follows_new_keys else [identity])
         data = fault_data("fired", armed.number, armed.spec) | {"call": label} | armed.notes
         data |= {"matches": armed.matches, "identity": identity} if self._lasting else {}
         return Fired(armed.number, armed.spec, self._world.record("fault", data, service=service).seq)
+
+
+def _identity(*parts: object) -> str:
+    return hashlib.sha256(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
 
 
 def fault_data(event: str, number: int, spec: FaultSpec) -> dict[str, object]:

@@ -69,7 +69,7 @@ class Cue:
                 if self.excuses(failure):
                     return
                 self.stage.fail(self.planned.number, self.planned.do, failure)
-                if self.stage.course.outcome(failure, self.step.key) != "stalled":
+                if self.stage.course.outcome(failure, self.planned.do, self.step.key) != "stalled":
                     self.stage.stop(failure.outcome)
 
         self.stage.repeats.append(later)

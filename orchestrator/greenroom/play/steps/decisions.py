@@ -1,7 +1,7 @@
 """A decision made otherwise than its step says: withheld, rejected, by a stranger, or twice."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -85,7 +85,7 @@ async def _by_http(cue: Cue, step: Http, moves: Mapping[str, int]) -> Played:
     if "twice_at_once" in moves:
         course.fire(moves["twice_at_once"], "http")
         both = await asyncio.gather(requests.http(cue, unasked), requests.http(cue, unasked))
-        return min(both, key=lambda played: played.data.get("status", 600))
+        return _as_expected(step, sorted(both, key=lambda played: played.data.get("status", 600)))
     played = await requests.http(cue, step)
     if "twice" in moves:
         await cue.quiet(cue.stage.app.spec.settle)
@@ -93,6 +93,19 @@ async def _by_http(cue: Cue, step: Http, moves: Mapping[str, int]) -> Played:
         with suppress(Stalled):
             await requests.http(cue, unasked)
     return played
+
+
+def _as_expected(step: Http, both: Sequence[Played]) -> Played:
+    """One of the two was the first decision, and is owed the answer that the step expects."""
+    failures = []
+    for played in both:
+        try:
+            if "status" in played.data:  # or a kill cut it
+                requests.hold_to_expect(step, played.saved, "The app", status=played.data["status"])
+            return played
+        except Stalled as failure:
+            failures.append(failure)
+    raise failures[0]
 
 
 def _by_stranger(step: Http) -> Http | None:

@@ -30,7 +30,7 @@ async def http(cue: Cue, step: Http) -> Played:
     cue.record_decision(step, (step.user or "",), None)
     if step.until is not None:
         last = await ask_until(cue, lambda: _request(cue, step, cue.stage.watch.wake), step.until)
-        _hold_to_expect(step, last, "The app", status=last["status"])
+        hold_to_expect(step, last, "The app", status=last["status"])
         return Played(last, {"status": last["status"]})
     answer = await _ask(cue, step)
     if answer is None and step.resend:
@@ -52,7 +52,7 @@ async def call(cue: Cue, step: Call) -> Played:
     answer = {"status": response.status, "json": json_or_none(sent)}
     if step.expect is None and response.refused is not None and step.save is None:
         raise Unknown(f"{step.service} refused the call: {response.refused} If that is meant, say so with 'expect'.")
-    _hold_to_expect(step, answer, step.service)
+    hold_to_expect(step, answer, step.service)
     return Played(answer)
 
 
@@ -60,7 +60,7 @@ async def _ask(cue: Cue, step: Http) -> dict[str, Any] | None:
     """The app's answer, as expected, or None if a kill cut the request."""
     answer = await _request(cue, step, cue.stage.watch.stir)
     if answer is not None:
-        _hold_to_expect(step, answer, "The app", status=answer["status"])
+        hold_to_expect(step, answer, "The app", status=answer["status"])
     return answer
 
 
@@ -119,7 +119,7 @@ async def _read(response: aiohttp.ClientResponse) -> dict[str, Any]:
     }
 
 
-def _hold_to_expect(step: Sending, answer: dict[str, Any], who: str, **data: object) -> None:
+def hold_to_expect(step: Sending, answer: dict[str, Any], who: str, **data: object) -> None:
     expected = [step.expect] if isinstance(step.expect, int) else step.expect
     if expected is not None and answer["status"] not in expected:
         method, path = step.request_line

@@ -61,7 +61,7 @@ async def _play(stage: Stage, planned: PlannedStep, *, parent: Cue | None, recov
     try:
         step, fields = resolve_step(planned, stage.names, stage.scenario.key)
     except Unresolved as error:
-        outcome = stage.course.outcome(Unknown(str(error)), None) or "unknown"
+        outcome = stage.course.outcome(Unknown(str(error)), planned.do, None) or "unknown"
         stage.world.record("step", {"event": "done", **about, "outcome": outcome, "reason": str(error)})
         return Unknown(str(error)) if outcome == "unknown" else None
     with stage.tenant.working():
@@ -81,7 +81,7 @@ async def _play(stage: Stage, planned: PlannedStep, *, parent: Cue | None, recov
     except StepFailed as error:
         outcome = "skipped" if cue.excuses(error) else error.outcome
         failure = None if outcome == "skipped" and step.optional else error
-        if outcome != "skipped" and (passed_over := stage.course.outcome(error, step.key)):
+        if outcome != "skipped" and (passed_over := stage.course.outcome(error, planned.do, step.key)):
             outcome, failure = passed_over, None
         played = Played(error.data.pop("saved", NOTHING), error.data | {"reason": str(error)})
     done = {"event": "done", **about, "outcome": outcome, "reason": None} | played.data
