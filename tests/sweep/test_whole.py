@@ -60,7 +60,9 @@ def test_harm_comes_before_stalls(alone):
         ("stranger", "harm"),
         ("kill_before", "stall"),
         ("early", "stall"),
-        ("rate_limit", "stall"),
+        ("refuse", "stall"),
+        ("rate_limit", "stall"),  # on the card
+        ("rate_limit", "stall"),  # on the refund, whose retries each have a new key
     ]
 
 
