@@ -69,17 +69,17 @@ class Rehearsed:
 
 def select(rehearsal: Rehearsal, texts: list[str] | None) -> list[Scenario]:
     """For each text, the scenario with exactly that name, or else all whose name holds it, in any letter case."""
-    names = {scenario.name for text in texts or [None] for scenario in _named(rehearsal, text)}
+    names = {scenario.name for text in texts or [""] for scenario in _named(rehearsal, text)}
     return [scenario for scenario in rehearsal.scenarios if scenario.name in names]
 
 
-def _named(rehearsal: Rehearsal, text: str | None) -> list[Scenario]:
+def _named(rehearsal: Rehearsal, text: str) -> list[Scenario]:
     scenarios = rehearsal.scenarios
     chosen = [scenario for scenario in scenarios if scenario.name == text]
-    chosen = chosen or [scenario for scenario in scenarios if _folded(text or "") in _folded(scenario.name)]
+    chosen = chosen or [scenario for scenario in scenarios if _folded(text) in _folded(scenario.name)]
     if not chosen:
         names = [scenario.name for scenario in scenarios]
-        raise InputError(f"{rehearsal.path}: no scenario's name holds {text!r}. {_nearest_name(text or '', names)}")
+        raise InputError(f"{rehearsal.path}: no scenario's name holds {text!r}. {_nearest_name(text, names)}")
     return chosen
 
 
