@@ -37,9 +37,15 @@ class Ignoring:
 
 def prctl(option: int, value: int) -> None:
     if sys.platform == "linux":
-        import ctypes
+        try:  # `ctypes` itself would add a quarter to the keeper's cost
+            from _ctypes import call_function, dlopen, dlsym
+        except ImportError:
+            import ctypes
 
-        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
+            ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
+        else:
+            this_program: Any = None
+            call_function(dlsym(dlopen(this_program), "prctl"), (option, value, 0, 0, 0))
 
 
 def report(line: str) -> None:
@@ -83,12 +89,27 @@ def signal_group(main: int, number: int) -> None:
         os.killpg(main, number)
 
 
+def listed_children(pid: int) -> list[int]:
+    """One that this misses falls to the keeper when its parent is killed, and is found in the next round."""
+    children: list[int] = []
+    for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+        with open(f"/proc/{pid}/task/{thread}/children", "rb", buffering=0) as file:  # noqa: PTH123
+            children += map(int, file.read().split())
+    return children
+
+
 def descendants(search_path: list[str]) -> list[int]:
     if sys.platform != "linux":
         sys.path[:] = search_path
         import psutil
 
         return [process.pid for process in psutil.Process().children(recursive=True)]
+    with Ignoring(OSError):  # not every kernel lists children
+        if family := listed_children(os.getpid()):
+            for member in family:
+                with Ignoring(OSError):
+                    family += listed_children(member)
+            return family
     children: dict[int, list[int]] = {}
     for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
         with Ignoring(OSError, IndexError), open(f"/proc/{pid}/stat", "rb", buffering=0) as stat:  # noqa: PTH123
@@ -144,3 +165,4 @@ def keep() -> None:
 
 if __name__ == "__main__":
     keep()
+    os._exit(0)  # there is nothing to flush

@@ -8,6 +8,9 @@ from pathlib import Path
 import psutil
 
 _HAS_SCHEDSTAT = Path("/proc/self/schedstat").exists()
+_LISTS_CHILDREN = Path("/proc/thread-self/children").exists()
+_THREADS = 17
+"""Where `_status` has the number of threads."""
 
 Sample = tuple[dict[int, float], bool]
 """The seconds that each thread or process has wanted a CPU so far, and whether any wants one, or a disk, right now."""
@@ -44,7 +47,26 @@ class LoadMeter:
         return used, at_work
 
     def _find_family(self) -> bool:
-        """Says whether it has grown. An orphan stays in the family, so only a new process's parent is read."""
+        """Says whether it has grown. An orphan stays in the family."""
+        return self._ask_for_children() if _LISTS_CHILDREN else self._search_all()
+
+    def _ask_for_children(self) -> bool:
+        """A list may miss a child while another ends. That end changes the next sample, which brings another look."""
+        family, known, present = list(self._family), set(self._family), []
+        for pid in family:
+            with suppress(OSError):
+                for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+                    with suppress(OSError), open(f"/proc/{pid}/task/{thread}/children", "rb", 0) as file:  # noqa: PTH123
+                        new = set(file.read().decode().split()) - known
+                        known |= new
+                        family += new
+                present.append(pid)
+        has_grown = len(family) > len(self._family)
+        self._family = present
+        return has_grown
+
+    def _search_all(self) -> bool:
+        """Of all the machine's processes, only a new one's parent is read."""
         present = set(os.listdir("/proc"))  # noqa: PTH208
         children: dict[str, list[str]] = {}
         for pid in filter(str.isdigit, present - self._seen):
@@ -75,10 +97,13 @@ def _sample(pids: list[str]) -> Sample:
     used, at_work = {}, False
     for pid in pids:
         with suppress(OSError, IndexError, ValueError):  # it ended meanwhile
-            for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+            first = _status(f"/proc/{pid}/task/{pid}/stat")
+            for thread in [pid] if first[_THREADS] == b"1" else os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+                if not at_work:
+                    status = first if thread == pid else _status(f"/proc/{pid}/task/{thread}/stat")
+                    at_work = status[0] in (b"R", b"D")
                 running, waiting, _ = _read(f"/proc/{pid}/task/{thread}/schedstat").split()
                 used[int(thread)] = (int(running) + int(waiting)) / 1e9
-                at_work |= _status(f"/proc/{pid}/task/{thread}/stat")[0] in (b"R", b"D")
     return used, at_work
 
 
@@ -92,4 +117,4 @@ def _read(path: str) -> bytes:
 
 def _status(path: str) -> list[bytes]:
     """The fields of a `stat` file after the command's name: the state, the parent, and so on."""
-    return _read(path).rpartition(b")")[2].split(maxsplit=2)
+    return _read(path).rpartition(b")")[2].split(maxsplit=_THREADS + 1)
