@@ -19,6 +19,8 @@ T = TypeVar("T")
 TICK = 0.02
 LONG_TICK = 0.1
 """Once the app has long been quiet, as while its patience runs out, it is looked at less often."""
+BUSY_TICK = 0.06
+"""So is one that has had no rest for a `LONG_TICK`, as while it starts."""
 DEFAULT_TIMEOUT = 60.0
 """Seconds that a step may take beyond the quiet that it asks for."""
 
@@ -51,9 +53,11 @@ class Watch:
 
     async def run(self, needed: Callable[[], bool] = lambda: True) -> None:
         """Keep `idle` up to date, for as long as it is needed."""
-        last = time.monotonic()
+        last = last_rest = time.monotonic()
         while needed():
             activity, tick = self.activity, TICK if self.idle < self._app.spec.settle + LONG_TICK else LONG_TICK
+            if last - last_rest > LONG_TICK:
+                tick = max(tick, BUSY_TICK)
             await asyncio.sleep(tick)
             if self._pulses != self._tenant.traffic.pulses:
                 self._pulses = self._tenant.traffic.pulses
@@ -62,10 +66,12 @@ class Watch:
                 self._tenant.halt(RuntimeError("the process that watches the app was killed"))
             # A late tick means that Greenroom was starved itself, and the app's next call may be waiting unread.
             elapsed = min(time.monotonic() - last, tick + TICK)
-            if tick == LONG_TICK and self.activity != activity:
+            if tick > TICK and self.activity != activity:
                 elapsed = 0.0  # most of it may have come before the activity
             last = time.monotonic()
-            rested = min(elapsed - self._busy_seconds(), max(self._leisure.seconds(), LEAST_REST))
+            busy = self._busy_seconds()
+            rested = min(elapsed - busy, max(self._leisure.seconds(), LEAST_REST))
+            last_rest = last if busy < tick else last_rest
             self._at_rest = rested > 0
             self.idle += max(rested, 0.0)
             self.rested += max(rested, 0.0)

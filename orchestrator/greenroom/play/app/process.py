@@ -136,7 +136,7 @@ class Process:
                     if (problem := await self._probe(url, client)) is None:
                         return None
                     waited = time.monotonic() - (deadline - within)  # to ask often only slows an app that is slow
-                    await asyncio.sleep(min(max(_PROBE_EVERY, waited / 8), 10 * _PROBE_EVERY))
+                    await asyncio.sleep(min(max(_PROBE_EVERY, waited / 4), 10 * _PROBE_EVERY))
             except TimeoutError:
                 return f"{self.title} was not ready within {format_duration(within)}: {problem}."
         if self._reported_ready.is_set():
