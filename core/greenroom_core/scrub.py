@@ -4,8 +4,22 @@ import email
 import email.policy
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from email.headerregistry import BaseHeader, HeaderRegistry
+from functools import lru_cache
+from typing import Any
 
 REDACTED = b"[redacted]"
+
+
+class _Headers(HeaderRegistry):
+    """`email` parses a header anew each time it is read, and most mails have the same few. A parsed one is fixed."""
+
+    def __call__(self, name: str, value: Any) -> BaseHeader:
+        return _header(name, value) if type(value) is str and len(value) < 200 else super().__call__(name, value)
+
+
+_header = lru_cache(maxsize=64)(HeaderRegistry())
+_POLICY = email.policy.SMTPUTF8.clone(header_factory=_Headers())
 
 
 class Scrubber:
@@ -42,7 +56,7 @@ class Scrubber:
 
     def mail(self, content: bytes) -> bytes:
         """A well-formed mail, with its headers and text scrubbed as a reader would see them."""
-        message = email.message_from_bytes(content, policy=email.policy.SMTPUTF8)
+        message = email.message_from_bytes(content, policy=_POLICY)
         headers = [(name, str(value)) for name, value in message.items() if self.finds(str(value))]
         texts = [part for part in message.walk() if part.get_content_maintype() == "text"]
         texts = [part for part in texts if self.finds(part.get_content())]

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from greenroom.judge.definitions import DefinitionError, parse_check
+from greenroom.judge.definitions import DefinitionError, parse_check, parse_recorded
 from greenroom.play.file.mistakes import Problem, sentence
 from greenroom.play.file.plan import PlannedStep
 from greenroom.play.file.step_rules import METHODS, conflicts, open_paths
@@ -62,6 +63,12 @@ def resolve_step(
 
 def resolve_check(raw: Mapping[str, Any], names: Mapping[str, Any]) -> dict[str, Any]:
     """A valid definition, as plain JSON. Raises Unresolved."""
+    if "${" not in repr(raw):  # it is the same in every run, so its parse is remembered
+        check, problems = _filled_check(raw, Names(names))
+        with suppress(DefinitionError, TypeError, ValueError):
+            parse_recorded(check)
+            _require(problems)
+            return check
     check, problems = fill_check(raw, Names(names))
     _require(problems)
     return check
@@ -133,10 +140,14 @@ def _source(written: Any, trail: Trail) -> str | None:
     return written if isinstance(written, str) and "${" in written else None
 
 
-def fill_check(written: Mapping[str, Any], names: Names) -> tuple[dict[str, Any], list[Problem]]:
+def _filled_check(written: Mapping[str, Any], names: Names) -> tuple[dict[str, Any], list[Problem]]:
     filler = Filler(names)
     check = with_spellings(with_text_fields(filler.fill(written)))
-    problems = [*filler.problems, *_null_matches(written, check)]
+    return check, [*filler.problems, *_null_matches(written, check)]
+
+
+def fill_check(written: Mapping[str, Any], names: Names) -> tuple[dict[str, Any], list[Problem]]:
+    check, problems = _filled_check(written, names)
     try:
         parse_check(check, open_paths=open_paths(check))
     except DefinitionError as error:
