@@ -10,19 +10,26 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
 from importlib.metadata import version
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from greenroom.errors import InputError
 from greenroom.rehearse import default_workers
 from greenroom.sweep import worker
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 MOST_PER_CORE = 8
+HEADROOM = 1.4
+"""Runs do not take turns neatly, so with just enough of them on average a core would often have none."""
 CONNECT_WITHIN = 20
 
 
@@ -42,14 +49,17 @@ def local_pool(workers: int | None) -> Iterator[Pool]:
     cores = default_workers() - 1
 
     def width(busy: float, rested: float) -> int:
-        wanted = math.ceil(cores * (1 + rested / busy)) if busy else 0
+        wanted = math.ceil(cores * (1 + HEADROOM * rested / busy)) if busy else 0
         return workers or min(max(wanted, cores + 1), cores * MOST_PER_CORE)
 
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     lifeline, held = context.Pipe(duplex=False)
     sys.stdout.flush()
+    for needed in ("uvloop", "encodings.idna"):  # once for all the forks
+        with suppress(ImportError):
+            import_module(needed)
     gc.freeze()  # or each fork's first collection would copy all that it shares
-    executor = ProcessPoolExecutor(workers or cores * MOST_PER_CORE, context, _serve, (lifeline, held))
+    executor = _Workers(workers or cores * MOST_PER_CORE, context, _serve, (lifeline, held))
     try:
         executor.submit(int).result()
         yield Pool(executor, width)
@@ -60,9 +70,24 @@ def local_pool(workers: int | None) -> Iterator[Pool]:
         gc.unfreeze()
 
 
+class _Workers(ProcessPoolExecutor):
+    def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        return super().submit(_then_collect, partial(fn, *args, **kwargs))
+
+
+def _then_collect(work: Callable[[], T]) -> T:
+    """A run's world is full of cycles. Left to itself, the collector lets many dead worlds pile up."""
+    try:
+        return work()
+    finally:
+        gc.collect()
+
+
 def _serve(lifeline: Connection, held: Connection) -> None:
     """A worker takes no signal. It ends when its parent closes the lifeline, or dies."""
     held.close()
+    gc.freeze()
+    gc.set_threshold(50_000)  # most runs then need only the collection at their end
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
 
