@@ -19,8 +19,8 @@ T = TypeVar("T")
 TICK = 0.02
 LONG_TICK = 0.1
 """Once the app has long been quiet, as while its patience runs out, it is looked at less often."""
-BUSY_TICK = 0.06
-"""So is one that has had no rest for a `LONG_TICK`, as while it starts."""
+MIDDLE_TICK = 0.06
+"""For an app that has long had no rest, as while it starts, or whose `settle` is still far off."""
 DEFAULT_TIMEOUT = 60.0
 """Seconds that a step may take beyond the quiet that it asks for."""
 
@@ -55,9 +55,7 @@ class Watch:
         """Keep `idle` up to date, for as long as it is needed."""
         last = last_rest = time.monotonic()
         while needed():
-            activity, tick = self.activity, TICK if self.idle < self._app.spec.settle + LONG_TICK else LONG_TICK
-            if last - last_rest > LONG_TICK:
-                tick = max(tick, BUSY_TICK)
+            activity, tick = self.activity, self._next_tick(last - last_rest)
             await asyncio.sleep(tick)
             if self._pulses != self._tenant.traffic.pulses:
                 self._pulses = self._tenant.traffic.pulses
@@ -164,6 +162,13 @@ class Watch:
         """Tell those who wait that there is news outside the trace."""
         self._news += 1
         self._ring()
+
+    def _next_tick(self, restless: float) -> float:
+        to_settle = self._app.spec.settle - self.idle
+        if to_settle <= -LONG_TICK:
+            return LONG_TICK
+        is_far_off = self.idle >= TICK and to_settle >= MIDDLE_TICK - TICK / 2 and not self._app.gone
+        return MIDDLE_TICK if is_far_off or restless > LONG_TICK else TICK
 
     def _timer_is_near(self) -> bool:
         world = self._tenant.world

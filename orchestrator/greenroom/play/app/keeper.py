@@ -8,17 +8,18 @@ With the order `standby` it runs the command only once Greenroom has died, and f
 """
 
 import marshal
-import os
 import select
 import sys
 
-# A keeper starts with every start of the app. `typing`, `contextlib` and `signal` would more than double its cost.
+# A keeper starts with every start of the app. `os`, `typing`, `contextlib` and `signal` would double its cost.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import os
     import signal
     from typing import Any
 else:
     import _signal as signal
+    import posix as os
 
 PR_SET_PDEATHSIG = 1
 PR_SET_CHILD_SUBREAPER = 36
@@ -61,7 +62,7 @@ def launch(orders: "dict[str, Any]") -> int:
         prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored_by_python, signal.SIG_DFL)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(os.open("/dev/null", os.O_RDONLY), 0)
         os.dup2(orders["stdout"], 1)
         os.closerange(3, orders["stdout"] + 1)
         os.chdir(orders["folder"])
@@ -92,7 +93,7 @@ def signal_group(main: int, number: int) -> None:
 def listed_children(pid: int) -> list[int]:
     """One that this misses falls to the keeper when its parent is killed, and is found in the next round."""
     children: list[int] = []
-    for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+    for thread in os.listdir(f"/proc/{pid}/task"):
         with open(f"/proc/{pid}/task/{thread}/children", "rb", buffering=0) as file:  # noqa: PTH123
             children += map(int, file.read().split())
     return children
@@ -111,7 +112,7 @@ def descendants(search_path: list[str]) -> list[int]:
                     family += listed_children(member)
             return family
     children: dict[int, list[int]] = {}
-    for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
+    for pid in filter(str.isdigit, os.listdir("/proc")):
         with Ignoring(OSError, IndexError), open(f"/proc/{pid}/stat", "rb", buffering=0) as stat:  # noqa: PTH123
             children.setdefault(int(stat.read(1024).rpartition(b")")[2].split(maxsplit=2)[1]), []).append(int(pid))
     family = children.pop(os.getpid(), [])
