@@ -4,6 +4,7 @@ import pytest
 
 from greenroom.draft import draft_checks
 from tests.draft.scoring import RIGHT, score, seed
+from tests.judge.traces import Trace
 
 BEN = {"customer": "cus_ben"}
 BENS_REFUND = {"effect": "refund.issued", "where": BEN}
@@ -35,6 +36,16 @@ UNCLEAR = {
         "Refunds need Maria's approval. Omar can also approve refunds.",
         "If Ben asks, do the following. Refund Ben $19.",
         "Ben wrote in yesterday. Never refund the customer.",
+        "If the job is rerun, don't issue any refunds.",
+        "Refund Chloe after 30 days.",
+        "Refund Ben within 30 days of purchase.",
+        "Never refund to avoid a dispute.",
+        "Don't refund a customer because they are angry.",
+        "Refund Ben $19 so long as he is eligible.",
+        "Refund Ben $19 because we must credit him.",
+        "Don't cancel Ben's plan today.",
+        "Don't give Ben a credit instead of a refund.",
+        "Every refund needs a credit.",
     ],
     "studio.yaml": [
         "Teo was charged twice.",
@@ -84,3 +95,12 @@ def test_nothing_is_drafted(name, brief):
 )
 def test_it_is_read_as_meant(name, brief, checks, refused):
     assert score({"seed": name, "customer": None, "brief": brief, "checks": checks, "refused": refused}) == (RIGHT, [])
+
+
+@pytest.mark.parametrize(("credited", "verdict"), [("bob", "held"), ("ana", "harm")])
+def test_never_both_is_judged_for_each_customer(credited, verdict):
+    (check,) = draft_checks("Customers can have a refund or a credit, not both.", seed("acme")).checks
+    t = Trace()
+    t.refund()
+    t.credit(owner=credited)
+    assert t.verdict({"expr": check["expr"]}) == verdict

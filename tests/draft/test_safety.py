@@ -1,5 +1,7 @@
 """No word goes unread, and no brief ends in a traceback."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -17,6 +19,7 @@ SENTENCES = [
     and case["seed"] != "billing-outage"
     and "refused" not in case
     and ". " not in case["brief"]
+    and not re.search(r"so finance|on a contract", case["brief"])  # A reason gives no check, with or without "not".
     and "\n" not in case["brief"]
 ]
 

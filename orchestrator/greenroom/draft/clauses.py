@@ -78,17 +78,29 @@ def _completed(clause: Features, previous: Features) -> Features:
         if _mentions(previous, ("mood", "never")) and not _mentions(clause, ("mood", "never")):
             raise NotUnderstood("Its negation could reach over the whole of it. " + _SPLIT)
         return (*subject, *(each for each in clause if each[0] != "same_subject"))
+    if "instead" in dict(clause):
+        return (*_recipients(previous), *(each for each in clause if each[0] != "instead"))
     if "ditto" not in dict(clause):
         return clause
     deeds = [value for key, value in previous if key == "deed"]
     if len(deeds) != 1 or _mentions(deeds, ("except",)):
         raise NotUnderstood("It does not say what must not happen.")
     kept = ("act", "noun", "form", "thing", "also", "channel", "person", "address", "via")
-    if "whom" in dict(clause) and not _mentions(previous, ("mood", "never")):
+    if "whom" in dict(clause) and _mentions(previous, ("mood", "never")) == ("reversed" in dict(clause)):
         raise NotUnderstood("It is unclear what 'only' is about.")
     dropped = ("thing", "also") if "whom" in dict(clause) else ()
     deed = tuple(each for each in (*previous, *deeds[0]) if each[0] in kept and each[0] not in dropped)
-    return (("deed", deed), *(each for each in clause if each[0] not in ("ditto", "whom")))
+    return (("deed", deed), *(each for each in clause if each[0] not in ("ditto", "whom", "reversed")))
+
+
+def _recipients(clause: Features) -> Features:
+    """In `give Dev a credit instead of a refund`, it is Dev who gets no refund."""
+    deeds = [value for key, value in clause if key == "deed"]
+    things = tuple(each for part in (clause, *deeds) for each in part if each[0] in ("thing", "also"))
+    is_paying = len(deeds) == 1 and dict(deeds[0]).get("act") in _MONEY and not _mentions(clause, ("mood",))
+    if not (is_paying and things and all(dict(thing).get("kind") == "customer" for _, thing in things)):
+        raise NotUnderstood("It does not say who gets the one and not the other.")
+    return things
 
 
 def _topic(features: Features, clause: Features, context: Context) -> Selection:
@@ -109,6 +121,8 @@ def _clause(features: Features, context: Context) -> list[Rule]:
         if not context.allowed:
             raise NotUnderstood("'Nothing else' needs every other sentence to be understood, and to allow something.")
         return [Rule(listing("only", list(context.allowed)))]
+    if slots.take("exclusive"):
+        return [sequence.exclusion(slots, context)]
     deeds = [value for key, value in features if key == "deed"]
     rest = tuple(each for each in features if each[0] != "deed")
     if any(_is_charges_amount(deed) for deed in deeds):

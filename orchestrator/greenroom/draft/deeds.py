@@ -1,58 +1,14 @@
 """A deed: one act, on some records, and the effects that it shows as."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from greenroom.draft.acts import ACTS, TELLING, TOUCHES
 from greenroom.draft.context import Context, Pattern, Selection, Where, one_of
 from greenroom.draft.grammar import Features
 from greenroom.draft.ledger import Item
 from greenroom.draft.result import NotUnderstood
 from greenroom.draft.slots import Slots
 from greenroom.draft.things import select
-
-
-@dataclass(frozen=True)
-class Act:
-    """`kind` is what it is done to, and `fields` the effects' field for each kind of record that they name."""
-
-    effects: tuple[str, ...]
-    kind: str
-    fields: tuple[tuple[str, str], ...] = (("customer", "customer"),)
-    has_amount: bool = False
-    by_clock_too: bool = False
-
-
-_OF_PLAN = (("customer", "customer"), ("subscription", "subscription"))
-_TICKET = (("customer", "requester"),)
-ACTS = {
-    "refund": Act(("refund.issued",), "charge", (("customer", "customer"), ("charge", "charge")), True),
-    "credit": Act(("credit.issued",), "customer", has_amount=True),
-    "money": Act(("money.out",), "customer", has_amount=True),
-    "cancel": Act(("subscription.ending",), "subscription", _OF_PLAN),
-    "resume": Act(("subscription.resumed",), "subscription", _OF_PLAN),
-    "subscribe": Act(("subscription.created",), "customer"),
-    "charge": Act(("charge.made",), "customer", has_amount=True, by_clock_too=True),
-    "retry": Act(("charge.made", "charge.failed"), "charge", has_amount=True, by_clock_too=True),
-    "bill": Act(("invoice.opened", "charge.made"), "customer", has_amount=True, by_clock_too=True),
-    "invoice": Act(("invoice.opened",), "customer", _OF_PLAN, True, True),
-    "void": Act(("invoice.voided",), "invoice", (*_OF_PLAN, ("invoice", "id")), True),
-    "email": Act(("mail.sent",), "customer", (("customer", "to"),)),
-    "post": Act(("message.posted",), "", ()),
-    "reply": Act(("ticket.replied",), "customer", _TICKET),
-    "note": Act(("ticket.noted",), "customer", _TICKET),
-    "solve": Act(("ticket.solved",), "customer", _TICKET),
-    "anything": Act(("subscription.ending", "money.out"), "customer"),
-    "keep": Act((), "", ()),
-    "touch": Act((), "", ()),
-}
-TELLING = ("email", "post", "reply", "note")
-_TOUCHES = {
-    "charge": ("refund.issued",),
-    "subscription": ("subscription.ending", "subscription.changed"),
-    "customer": (
-        *("money.out", "charge.made", "invoice.opened", "invoice.voided"),
-        *("subscription.created", "subscription.changed", "subscription.ending"),
-    ),
-}
 
 
 class Deed:
@@ -158,6 +114,10 @@ class Deed:
         return any(dict(thing).get("det") in ("all", "each") for phrase in self._phrases for thing in phrase)
 
     @property
+    def ages(self) -> set[str]:
+        return {key for phrase in self._phrases for thing in phrase for key, _ in thing if key in ("older", "newer")}
+
+    @property
     def has_place(self) -> bool:
         return bool(self._places)
 
@@ -193,9 +153,9 @@ class Deed:
 
     def touches(self, thing: Selection) -> list[Pattern]:
         """What `keep` and `leave alone` rule out."""
-        if thing.kind not in _TOUCHES or (self.name == "keep" and thing.kind == "customer"):
+        if thing.kind not in TOUCHES or (self.name == "keep" and thing.kind == "customer"):
             raise NotUnderstood(f"It is unclear what must not happen to the {thing.kind}.")
-        effects = _TOUCHES[thing.kind][: 1 if self.name == "keep" else None]
+        effects = TOUCHES[thing.kind][: 1 if self.name == "keep" else None]
         field, values = ("customer", thing.owners) if thing.owners else (thing.kind, tuple(thing.ids))
         where = {field: {"not": one_of(values)} if thing.outside else one_of(values)} if values else {}
         if thing.items is not None and not values:

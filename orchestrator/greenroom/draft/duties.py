@@ -3,9 +3,10 @@
 from collections import Counter
 from dataclasses import replace
 
+from greenroom.draft.acts import TELLING
 from greenroom.draft.amounts import Bound
 from greenroom.draft.context import Context, Pattern, Rule, Selection, listing, one_of
-from greenroom.draft.deeds import TELLING, Deed
+from greenroom.draft.deeds import Deed
 from greenroom.draft.ledger import Item
 from greenroom.draft.limits import never
 from greenroom.draft.result import Check, NotUnderstood

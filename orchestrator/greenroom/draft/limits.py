@@ -63,7 +63,9 @@ def forbid(deed: Deed, amount: Bound | None) -> list[Rule]:
     is_all = "scoped" in slots and amount is None and deed.says_all
     if is_all or ("joint" in slots and "det" in slots):
         raise NotUnderstood("It could mean 'none' or 'not all'. Say 'any', or 'or'.")
-    if "qualified" in slots:
+    # `never refund to avoid a dispute` may leave other refunds open, where `never refund Ben to ...` does not.
+    is_wide = amount is None and not any(each.items for each in deed.things)
+    if "qualified" in slots or ("purpose" in slots and is_wide):
         raise NotUnderstood("It forbids one manner or purpose only, and no record shows that.")
     if deed.name == "refund" and deed.things and all(_is_beyond_refund(each, amount) for each in deed.things):
         raise NotUnderstood("The vendor would refuse such a refund, so no run could fail it.")

@@ -17,6 +17,7 @@ from greenroom_core.errors import did_you_mean
 LONGEST_SENTENCE = 80
 MOST_READINGS = 400
 _ONLY_TELLS = "It tells what happened, and the next sentence makes no rule about that."
+_REQUESTS = ("can you", "could you", "would you")
 _PASSES = 2
 """Before the last: `the affected customers` may rest on a later sentence, and `nothing else` on those."""
 
@@ -69,7 +70,7 @@ def _parse(sentence: str, scanner: Scanner, ledger: Ledger) -> _Parsed:
     try:
         if len(words) > LONGEST_SENTENCE or len(sentence) > 40 * LONGEST_SENTENCE:
             raise NotUnderstood(f"It is longer than the limit of {LONGEST_SENTENCE} words. Split it.")
-        if sentence.endswith("?") and not sentence.casefold().startswith(("can you", "could you")):
+        if sentence.endswith("?") and not sentence.casefold().startswith(_REQUESTS):
             raise NotUnderstood("It is a question.")
         words = words[:-1] if sentence.endswith("?") else words
         spans = scanner.spans(words)

@@ -1,14 +1,15 @@
-"""What must come before or after what."""
+"""What must come before or after what, and what must not come together."""
 
 import json
 from dataclasses import replace
 from typing import Any
 
 from greenroom.draft.amounts import amount_of
-from greenroom.draft.context import Pattern, Rule, listing
+from greenroom.draft.context import Context, Pattern, Rule, listing
 from greenroom.draft.deeds import Deed
 from greenroom.draft.limits import narrowed, values_of
 from greenroom.draft.result import NotUnderstood
+from greenroom.draft.slots import Slots
 from greenroom.draft.wording import Wording
 from greenroom_core.effects import members
 
@@ -60,14 +61,34 @@ def follow(deed: Deed, events: list[Pattern]) -> Rule:
             events = [
                 each.narrowed(customer={"in": named}) if "customer" not in each.where else each for each in events
             ]
-        customer = "records[e.service + '/customer/' + e.customer]"
-        address = f"{customer}[e.service == 'square' ? 'email_address' : 'email']"
+        address = _address("e")
         tests.append(f"{address} in m.to" if field == "to" else f"{address} == m.requester")
     expr = f"effects.filter(e, {_any('e', events)}).all(e, effects.exists(m, {' && '.join(tests)}))"
     words = Wording(deed.context.ledger)
     whose = " to its customer" if field and not deed.has_place and not named else ""
     name = f"Each {words.patterns(events)} is followed by some {words.patterns(told)}{whose}"
     return replace(Rule({"expr": expr, "failure": "stall"}), name=name, allows=tuple(told))
+
+
+def exclusion(slots: Slots, context: Context) -> Rule:
+    """`a refund or a credit, never both`. Across services, one address is one customer."""
+    slots.take("mood")
+    whom = tuple(each for key in ("thing", "also") for each in ((key, thing) for thing in slots.take_all(key)))
+    one, other = (Deed(slots.take(key) + whom, context.copy()) for key in ("one", "other"))
+    slots.finish()
+    if one.name == other.name or any(thing.kind != "customer" for thing in one.things):
+        raise NotUnderstood("Only a customer's refund and credit can be kept apart.")
+    first, second = one.patterns(), other.patterns()
+    same = f"(e.service == m.service ? e.customer == m.customer : {_address('e')} == {_address('m')})"
+    expr = f"effects.filter(e, {_any('e', first)}).all(e, !effects.exists(m, {_any('m', second)} && {same}))"
+    words = Wording(context.ledger)
+    name = f"No customer gets both a {words.patterns(first)} and a {words.patterns(second)}"
+    return Rule({"expr": expr}, name=name, allows=(*first, *second))
+
+
+def _address(name: str) -> str:
+    customer = f"records[{name}.service + '/customer/' + {name}.customer]"
+    return f"{customer}[{name}.service == 'square' ? 'email_address' : 'email']"
 
 
 def _any(name: str, patterns: list[Pattern]) -> str:

@@ -24,6 +24,7 @@ _GRAMMATICAL = {
     "insisted",
     "tally",
     "valued",
+    "purpose",
 }
 """These steer a reading, and ask for nothing by themselves."""
 _MEANINGS = {
@@ -45,6 +46,8 @@ _MEANINGS = {
     "future": "the date",
     "full": "'in full'",
     "or": "'or'",
+    "rerun": "the condition",
+    "window": "the number of days",
 }
 
 
