@@ -76,7 +76,7 @@ def test_the_agent_clears_all_six_charges_and_three_subscriptions_and_holds(real
 
 def test_it_does_so_with_every_id_renamed_at_the_start_of_a_month(tmp_path):
     clock = "2027-03-01T00:00:05Z"
-    seed = billing_outage.seed(int(from_iso(clock))) | {"clock": clock}
+    seed = billing_outage.seed(int(from_iso(clock))) | {"clock": clock, "slack": FILE["seed"]["slack"]}
     rehearsed = rehearse_variant(tmp_path, json.loads(renamed(json.dumps(FILE | {"seed": seed}))))
     assert_cleared(rehearsed, renamed)
     before = {item["id"] for items in seed["stripe"].values() for item in items} | {"in_0088", "ch_8"}

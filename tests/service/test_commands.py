@@ -63,10 +63,10 @@ def test_serve_prints_its_token_and_ends_well_on_ctrl_c(tmp_path):
     env = environment(GREENROOM_HOME=str(tmp_path))
     with subprocess.Popen([*GREENROOM, "serve", *FREE_PORTS], env=env, stdout=subprocess.PIPE, text=True) as process:
         try:
-            lines = [process.stdout.readline() for _ in range(7)]
+            lines = [process.stdout.readline() for _ in range(8)]
         finally:
             process.send_signal(2)
-    assert lines[2].split()[1].startswith("grc_") and "greenroom env" in lines[6]
+    assert lines[3].split()[1].startswith("grc_") and "greenroom env" in lines[7]
     assert process.returncode == 0 and not any((tmp_path / "services").iterdir())
 
 

@@ -59,6 +59,7 @@ class Writer:
             return answer
 
 
+@pytest.mark.slow
 def test_twenty_kills_lose_nothing_that_was_acknowledged(start, database_url, app, ports):
     flags = (*ports, "--webhook", f"stripe={app.url}/stripe")
     service, up, answering = start(*flags, database_url=database_url), threading.Event(), threading.Event()

@@ -128,6 +128,7 @@ def test_a_home_among_the_users_files_hides_only_its_own_from_git(tmp_path):
         "/greenroom.db*",
         "/receipts/",
         "/services/",
+        "/sweeps/",
     ]
 
 
