@@ -6,7 +6,15 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 _UNITS = {"ms": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0, "d": 86400.0}
-_PART = r"(\d{1,12}(?:\.\d{1,9})?) ?(ms|s|m|h|d)"
+_SPELLINGS = {
+    "ms|msecs?|milliseconds?": _UNITS["ms"],
+    "s|secs?|seconds?": _UNITS["s"],
+    "(?-i:m)|mins?|minutes?": _UNITS["m"],  # M may be months
+    "h|hrs?|hours?": _UNITS["h"],
+    "d|days?": _UNITS["d"],
+    "w|weeks?": 7 * _UNITS["d"],
+}
+_PART = rf"(?i:(\d{{1,12}}(?:\.\d{{1,9}})?)\s?(?:({')|('.join(_SPELLINGS)}))(?![a-z]))"
 _LONGEST = 100 * 365 * _UNITS["d"]
 
 
@@ -24,11 +32,16 @@ def _whole(value: object) -> object:
 
 
 def parse_duration(value: object) -> float:
-    """Seconds in `500ms`, `30s`, `2h`, `20d` or `1h 30m`. Raises ValueError."""
+    """Seconds in `500ms`, `30s`, `2h`, `20d`, `1h 30m` or `2 weeks`. Raises ValueError."""
     text = str(value).strip()
-    if not isinstance(value, str) or not re.fullmatch(f"(?:{_PART} ?){{1,5}}", text):
+    if not isinstance(value, str) or not re.fullmatch(rf"(?:{_PART}\s?){{1,5}}", text):
         raise ValueError(f"{text!r} is not a duration. Write a number and ms, s, m, h or d, such as 500ms, 30s or 20d")
-    seconds = sum(float(number) * _UNITS[unit] for number, unit in re.findall(_PART, text))
+    seconds = sum(
+        float(number) * size
+        for number, *units in re.findall(_PART, text)
+        for unit, size in zip(units, _SPELLINGS.values(), strict=True)
+        if unit
+    )
     if seconds > _LONGEST:
         raise ValueError(f"{text!r} is longer than the limit of 100 years")
     return seconds

@@ -14,7 +14,24 @@ def test_durations(text, seconds):
     assert parse_duration(format_duration(seconds)) == seconds
 
 
-@pytest.mark.parametrize("text", [30, "30", "", "-1s", "1M", "1 month", "s", "1s!", "999999d"])
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("30 seconds", "30s"),
+        ("30S", "30s"),
+        ("250 msec", "250ms"),
+        ("5min", "5m"),
+        ("1 Hour 30 Minutes", "90m"),
+        ("1h30m", "90m"),
+        ("1\u00a0day", "24h"),
+        ("2 weeks", "14d"),
+    ],
+)
+def test_a_unit_may_be_spelled_out(text, plain):
+    assert parse_duration(text) == parse_duration(plain)
+
+
+@pytest.mark.parametrize("text", [30, "30", "", "-1s", "1M", "1 month", "1mo", "1,5h", "1:30", "s", "1s!", "999999d"])
 def test_what_is_no_duration_is_refused(text):
     with pytest.raises(ValueError, match=r"duration|100 years"):
         parse_duration(text)
