@@ -57,6 +57,19 @@ def test_has(path, right, wrong):
     assert mismatches(RECORD, {path: wrong}) == [path]
 
 
+@pytest.mark.parametrize("written", ["León 48 €", "Leo\u0301n 48\u00a0€"])
+@pytest.mark.parametrize("sent", ["León 48 €", "Leo\u0301n 48\u202f€"])
+def test_text_that_looks_the_same_matches(written, sent):
+    for wanted in (written, {"contains": written}, {"matches": f"^{written}$"}, {"in": [written]}):
+        assert mismatches({"text": sent}, {"text": wanted}) == []
+        assert mismatches({"text": "Leon 48 €"}, {"text": wanted}) == ["text"]
+
+
+def test_an_expression_can_still_ask_for_a_non_breaking_space():
+    wanted = {"text": {"matches": r"48\x{a0}"}}
+    assert [mismatches({"text": text}, wanted) for text in ("48\u00a0€", "48 €")] == [[], ["text"]]
+
+
 MAIL = {
     "name": "mail.sent",
     "to": ["Diana@example.com", "bob@example.com"],

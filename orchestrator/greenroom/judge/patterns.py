@@ -1,6 +1,7 @@
 """What `where` and `has` mean."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -19,6 +20,7 @@ MISSING: Any = object()
 _NUMERIC = re.compile(r"[+-]?[0-9]{1,40}(\.[0-9]{1,40})?")
 _INDEX = re.compile(r"-?[0-9]{1,9}")
 _ADDRESS = re.compile(r"[^@\s]{1,200}@[^@\s]{1,255}")
+_FIXED_SPACES = str.maketrans("\u00a0\u2007\u202f", "   ")
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,7 @@ def number(value: Any) -> Decimal | None:
 
 def folded(text: str, name: str) -> str:
     """One spelling for all those that mean the same in a field of this name."""
+    text = _as_read(text)
     if name == "channel":
         return text.removeprefix("#").casefold()
     return text.casefold() if name == "currency" or _ADDRESS.fullmatch(text) else text
@@ -124,6 +127,11 @@ def size_of(value: Any) -> int:
     return 1 + len(value) // 1000 if isinstance(value, str) else 1
 
 
+def _as_read(text: str) -> str:
+    """Nobody can see how an accent is encoded or whether a space breaks, so no check may turn on it."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_FIXED_SPACES)
+
+
 def _applies(matcher: str, operand: Any, actual: Any, name: str) -> bool:
     if matcher == "not":
         return not (_all_are if name in ADDRESS_LISTS and not _asks_part(operand) else satisfies)(actual, operand, name)
@@ -133,7 +141,12 @@ def _applies(matcher: str, operand: Any, actual: Any, name: str) -> bool:
         return _contains(actual, operand, name)
     if matcher == "matches":
         caseless = name in (*ADDRESS_LISTS, "requester", "currency")
-        return any(cel.search("(?i)" * caseless + str(operand), text) for text in _texts(actual))
+        pattern = "(?i)" * caseless + str(operand)
+        return any(
+            cel.search(*pair)
+            for text in _texts(actual)
+            for pair in {(pattern, text): None, (_as_read(pattern), _as_read(text)): None}
+        )
     value, bound = number(actual), number(operand)
     return value is not None and bound is not None and (value >= bound if matcher == "min" else value <= bound)
 
@@ -159,8 +172,8 @@ def _contains(actual: Any, part: Any, name: str) -> bool:
     if name == "headers" and lookup(actual, text.removesuffix(":"), name) is not MISSING:
         return True
     if whole_address or name in (*ADDRESS_LISTS, "requester", "currency", "channel"):
-        return any(text.casefold() in each.casefold() for each in _texts(actual))
-    return any(text in each for each in _texts(actual))
+        return any(text.casefold() in _as_read(each).casefold() for each in _texts(actual))
+    return any(text in _as_read(each) for each in _texts(actual))
 
 
 def _texts(actual: Any) -> list[str]:
