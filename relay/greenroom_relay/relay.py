@@ -11,6 +11,7 @@ from typing import Self
 
 import aiohttp
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from greenroom_core.twin import ApiTwin, Twin
@@ -27,6 +28,8 @@ LOOPBACK = "127.0.0.1"
 # A killed app leaves half-sent requests behind, which aiohttp would report on standard error.
 quiet_log = logging.getLogger("greenroom.relay.http")
 quiet_log.addHandler(logging.NullHandler())
+# What is not HTTP has had its 400. Its traceback would read as a failure of ours, and quote the request's headers.
+quiet_log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError)))
 
 
 async def _send_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from greenroom.cli.exits import INCONCLUSIVE, INVALID, Stopped, stop_on_signals
 from greenroom.cli.streams import complain, guard_streams
-from greenroom.errors import InputError
+from greenroom.errors import InputError, exhaustion
 
 
 def main() -> NoReturn:
@@ -36,7 +36,10 @@ def execute(arguments: list[str]) -> int:
     except InputError as error:
         complain(str(error))
         return INVALID
-    except BaseException:
+    except BaseException as error:
+        if (message := exhaustion(error)) is not None:
+            complain(message)
+            return INVALID
         complain(f"{traceback.format_exc()}\nGreenroom itself failed, so there is no verdict. Please report this bug.")
         return INCONCLUSIVE
     return status

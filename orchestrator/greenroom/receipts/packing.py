@@ -15,7 +15,7 @@ import orjson
 from greenroom.judge.receipt import TraceFile
 from greenroom.judge.results import Attribution
 from greenroom.receipts.lines import line_digest, to_case, to_entry, to_line
-from greenroom.receipts.reading import GZIP, MAX_BYTES, file_inside
+from greenroom.receipts.reading import GZIP, MAX_BYTES, file_inside, require_size
 from greenroom_core.seeding import seed_digest
 from greenroom_core.trace import Entry
 
@@ -70,6 +70,7 @@ def load_trace(folder: Path, name: str) -> tuple[list[Entry], list[Attribution]]
 
 @lru_cache(maxsize=8)
 def _seed_of(file: Path, *_version: int) -> tuple[Entry, str]:
+    require_size(file)
     with open_trace(file) as lines:
         line = orjson.loads(lines.readline(MAX_BYTES))
     seed = to_entry(line if isinstance(line, dict) else {})

@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from greenroom.errors import InputError
+from greenroom.errors import InputError, exhaustion
 from greenroom.judge.receipt import FORMAT
 
 JSON = "receipt.json"
@@ -57,7 +57,9 @@ def is_receipt(file: Path) -> bool:
     """Whether Greenroom wrote this file, in whatever format."""
     try:
         receipt = _decode(file) if file.is_file() else None
-    except InputError:
+    except InputError as error:
+        if error.__cause__ is not None and exhaustion(error.__cause__):
+            raise
         return False
     return isinstance(receipt, dict) and {"format", "greenroom_version", "runs"} <= receipt.keys()
 
@@ -109,8 +111,15 @@ def file_inside(folder: Path, name: str) -> Path | None:
 
 
 def require_size(file: Path) -> None:
-    if file.stat().st_size > MAX_BYTES:
+    if file.stat().st_size > MAX_BYTES or (file.name.endswith(GZIP) and _unpacks_beyond(file, MAX_BYTES)):
         raise InputError(f"{file}: it is larger than the limit of {MAX_BYTES // 2**20} MiB for a file of a receipt.")
+
+
+def _unpacks_beyond(file: Path, size: int) -> bool:
+    with gzip.open(file) as content, suppress(gzip.BadGzipFile, EOFError, zlib.error):
+        while size >= 0 and (piece := content.read(2**20)):
+            size -= len(piece)
+    return size < 0
 
 
 def _decode(file: Path) -> Any:

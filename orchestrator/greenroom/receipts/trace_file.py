@@ -13,6 +13,8 @@ from greenroom.receipts.lines import line_digest, to_entry
 from greenroom.receipts.packing import open_trace
 from greenroom_core.trace import Entry
 
+MOST_UNREADABLE = 1000
+
 Sealed = tuple[int, int]
 """The number and the `seq` of a line that matches its digest."""
 
@@ -42,6 +44,9 @@ def read_trace(file: Path, *, run: str, entries: int | None) -> ReadTrace:
             except ValueError as error:
                 trace.whole = False
                 faults[number] = f"it is not a trace entry: {error}"
+                if number - len(trace.entries) > MOST_UNREADABLE:
+                    message = f"more than {MOST_UNREADABLE:,} lines are no trace entries, so the rest was not read."
+                    return ReadTrace(changes=[Change(message, line=number)], whole=False)
                 continue
             if not matches:
                 faults[number] = f"entry {entry.seq} ({entry.kind}) does not match its digest"

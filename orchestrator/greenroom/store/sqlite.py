@@ -24,6 +24,7 @@ _DAMAGED = (
 _ADVICE = {
     sqlite3.SQLITE_BUSY: "Another process has kept it locked for too long. Try again.",
     sqlite3.SQLITE_FULL: "Free some disk space.",
+    sqlite3.SQLITE_IOERR: "Its disk may be full. Free some space, or set GREENROOM_HOME to another folder.",
     sqlite3.SQLITE_CORRUPT: f"It is damaged. {_DAMAGED}",
     sqlite3.SQLITE_NOTADB: f"It is damaged. {_DAMAGED}",
     sqlite3.SQLITE_ERROR: f"It is damaged, or not Greenroom's. {_DAMAGED}",
