@@ -1,4 +1,4 @@
-"""`greenroom mcp`."""
+"""The options of `greenroom mcp`."""
 
 
 def mcp() -> int:

@@ -1,11 +1,11 @@
-"""The commands and options about sweeps. Their work is elsewhere, so that `--help` loads none of it."""
+"""The options of `greenroom sweep`, `merge` and `pin`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from greenroom.cli.receipt_options import PublicKey, SigningKey
+from greenroom.cli.options.receipts import PublicKey, SigningKey
 
 Schedule = Annotated[Path | None, typer.Option(metavar="FILE", help="Replay a schedule that a sweep wrote.")]
 _Rehearsal = Annotated[

@@ -1,4 +1,4 @@
-"""The options of `greenroom observe`. Its work is elsewhere, so that `--help` loads none of it."""
+"""The options of `greenroom observe`."""
 
 from pathlib import Path
 from typing import Annotated

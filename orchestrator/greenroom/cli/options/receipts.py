@@ -1,4 +1,4 @@
-"""The commands and options about receipts. Their work is elsewhere, so that `--help` loads none of it."""
+"""The options of `greenroom verify`, `keygen`, `diff` and `compare`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -69,3 +69,17 @@ def compare(
 
     asked = Asked(key, since, until, scenario, max_age, comparable or [], accept or [], reason, file)
     return compare_cases(receipt, asked, public_key=public_key, json=json)
+
+
+def verify(
+    receipt: Annotated[Path, typer.Argument(metavar="RECEIPT", help="A receipt's folder, or its receipt.json.")],
+    public_key: PublicKey = None,
+    json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+) -> int:
+    """Check a receipt's digests and signature, and judge its traces again, offline.
+
+    Exit status: 0 intact (whatever its verdict), 1 changed or not signed by the key, 2 unreadable.
+    """
+    from greenroom.cli.verify import verify_receipt
+
+    return verify_receipt(receipt, public_key=public_key, json=json)
