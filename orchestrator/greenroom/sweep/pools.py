@@ -27,9 +27,9 @@ from greenroom.sweep import worker
 P = ParamSpec("P")
 T = TypeVar("T")
 
-MOST_PER_CORE = 8
-HEADROOM = 1.4
-"""Runs do not take turns neatly, so with just enough of them on average a core would often have none."""
+MOST_PER_CORE = 12
+HEADROOM = 4.0
+"""Schedules that wait long come in stretches, so with just enough runs on average a core would often have none."""
 CONNECT_WITHIN = 20
 
 
