@@ -98,7 +98,6 @@ class _Teller:
         self._entries = {entry.seq: entry for entry in entries}
         currencies = {entry.data.get("currency") for entry in entries if entry.kind == "effect"} - {None}
         self._currency = currencies.pop() if len(currencies) == 1 else None
-        self._decided = {entry.cause for entry in entries if entry.kind == "decision"}
         self._answers = {e.cause: e.data for e in entries if e.kind == "step" and e.data.get("event") == "done"}
         self._stopped: set[str | None] = set()
 

@@ -1,6 +1,6 @@
 """Entries as the rows of a timeline, and the part of one that explains a verdict."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -44,17 +44,6 @@ def moment(entry: Entry, case: Attribution, *, start: float, marked: bool = Fals
     key = f"{' or '.join(case.candidates)}?" if case.via == "ambiguous" else case.key or ""
     time = f"{entry.wall - start:.2f}s"
     return Moment(entry.seq, time, entry.kind, entry.service or "", clip(printable(key), 80), summarize(entry), marked)
-
-
-def with_gaps(moments: Iterable[Moment], *, total: int) -> Iterator[Moment | Gap]:
-    following = 0
-    for shown in moments:
-        if shown.seq > following:
-            yield Gap(shown.seq - following)
-        yield shown
-        following = shown.seq + 1
-    if total > following:
-        yield Gap(total - following)
 
 
 def excerpt(entries: Sequence[Entry], cases: Sequence[Attribution], evidence: Sequence[int]) -> list[Moment | Gap]:

@@ -1,6 +1,6 @@
 """Runs one launch of the app, and kills all of it when Greenroom closes standard input or dies.
 
-This is a script for `python -I -S`. It reads its orders from standard input, gives the app its standard error, and
+It runs by itself, under `python -I -S`. It reads its orders from standard input, gives the app its standard error, and
 reports `pid N` and `exit N` on standard output. It ends once no process of the app is left. On Linux it adopts the
 app's orphans, so that a daemon cannot slip away from it.
 
@@ -164,6 +164,6 @@ def keep() -> None:
     signal_group(main, signal.SIGKILL)  # where orphans are not adopted, some may still be in the group
 
 
-if __name__ == "__main__":
+def run() -> None:
     keep()
     os._exit(0)  # there is nothing to flush

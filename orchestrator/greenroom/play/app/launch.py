@@ -16,6 +16,8 @@ from typing import Self
 from greenroom.play.app.load import LoadMeter
 
 KEEPER = Path(__file__).with_name("keeper.py")
+_IMPORT_KEEPER = "import sys; sys.path.append(sys.argv[1]); __import__(sys.argv[2]).run()"
+"""As a script it would be compiled anew at each start."""
 KILL_WITHIN = 20.0
 
 Sink = Callable[[bytes], None]
@@ -120,7 +122,7 @@ async def _start_keeper(
 ) -> Process:
     # In a session of its own, the keeper outlives whatever signal takes down Greenroom's process group.
     keeper = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-I", "-S", str(KEEPER)),
+        *(sys.executable, "-I", "-S", "-c", _IMPORT_KEEPER, str(KEEPER.parent), KEEPER.stem),
         stdin=PIPE,
         stdout=PIPE,
         stderr=output,

@@ -1,6 +1,7 @@
 """A port for the app that stays its own across restarts."""
 
 import asyncio
+import errno
 import random
 import socket
 from collections.abc import Iterator
@@ -27,6 +28,16 @@ def reserve_port() -> Iterator[int]:
             yield port
             return
     raise InputError(f"No port from {_PORTS.start} to {_PORTS.stop - 1} is free for the app. Close some, or wait.")
+
+
+def is_refused(port: int) -> bool:
+    """True only if nothing listens. It never waits, and costs a small part of a failed request."""
+    with socket.socket() as probe:
+        probe.setblocking(False)
+        return errno.ECONNREFUSED in (
+            probe.connect_ex((LOOPBACK, port)),
+            probe.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR),
+        )
 
 
 async def is_listening(port: int) -> bool:

@@ -2,10 +2,12 @@
 
 import asyncio
 import time
+from urllib.parse import urlsplit
 
 import aiohttp
 
 from greenroom.play.app.launch import Launch
+from greenroom.play.app.port import is_refused
 from greenroom.play.app.shell import Shell
 from greenroom.play.file.app_parts import MAIN, ReadyCheckpoint
 from greenroom_core.trace import Entry
@@ -130,13 +132,15 @@ class Process:
     async def _why_not_ready(self, url: str, client: aiohttp.ClientSession, within: float) -> str | None:
         deadline = time.monotonic() + within
         problem: str | None = "it was never asked"
+        port = urlsplit(url).port if isinstance(self.ready_by, str) and self.ready_by != "socket" else None
         while self.alive:
             try:
                 async with asyncio.timeout(deadline - time.monotonic()):
-                    if (problem := await self._probe(url, client)) is None:
+                    port = port if port and is_refused(port) else None
+                    if (problem := self._unanswered if port else await self._probe(url, client)) is None:
                         return None
                     waited = time.monotonic() - (deadline - within)  # to ask often only slows an app that is slow
-                    await asyncio.sleep(min(max(_PROBE_EVERY, waited / 4), 10 * _PROBE_EVERY))
+                    await asyncio.sleep(min(max(_PROBE_EVERY, waited / (10 if port else 4)), 10 * _PROBE_EVERY))
             except TimeoutError:
                 return f"{self.title} was not ready within {format_duration(within)}: {problem}."
         if self._reported_ready.is_set():
@@ -153,7 +157,11 @@ class Process:
             async with client.get(f"{url}{ready}", allow_redirects=False) as answer:
                 return None if 200 <= answer.status < 300 else f"GET {ready} answered {answer.status}"
         except (aiohttp.ClientError, OSError):
-            return f"nothing answered GET {ready} on {LOOPBACK} at $PORT"
+            return self._unanswered
+
+    @property
+    def _unanswered(self) -> str:
+        return f"nothing answered GET {self.ready_by} on {LOOPBACK} at $PORT"
 
     def _on_entry(self, entry: Entry) -> None:
         ready = self.ready_by
