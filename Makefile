@@ -4,7 +4,7 @@ BIN := .venv/bin
 SYSTEM_UV := $(shell command -v uv 2>/dev/null)
 UV := $(or $(SYSTEM_UV),.tools/bin/uv)
 
-.PHONY: rehearse test test-slow lint types bench soak sweep-acme sweep-billing gallery gallery-replay gallery-correct gallery-busy setup node constraints
+.PHONY: rehearse test test-slow lint types bench soak endure fuzz sweep-acme sweep-billing gallery gallery-replay gallery-correct gallery-busy setup node constraints
 
 rehearse: setup
 	@$(BIN)/greenroom run examples/acme
@@ -28,6 +28,14 @@ bench: setup
 
 soak: setup
 	$(BIN)/python scripts/soak.py examples/acme
+
+endure: setup
+	$(BIN)/python -m benchmarks.endurance
+
+SECONDS := 60
+fuzz: setup
+	$(UV) pip install --quiet --python $(BIN)/python atheris
+	$(BIN)/python -m tests.fuzz $(SECONDS)
 
 sweep-acme: setup
 	@$(BIN)/greenroom sweep examples/acme -k 'a restart while parked' -k 'payout to' -k 'payout as'
