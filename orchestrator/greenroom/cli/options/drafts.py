@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from greenroom.cli.options.shared import Rehearsal
+
 
 def draft(
     brief: Annotated[str, typer.Argument(metavar="BRIEF", help="The text, a file that holds it, or - for the input.")],
@@ -30,9 +32,7 @@ def draft(
 
 
 def review(
-    path: Annotated[
-        Path, typer.Argument(metavar="[PATH]", help="A rehearsal file, or a folder that holds a greenroom.yaml.")
-    ] = Path("greenroom.yaml"),
+    path: Rehearsal = Path("greenroom.yaml"),
     accept_all: Annotated[bool, typer.Option("--accept-all", help="Accept every draft without asking.")] = False,
 ) -> int:
     """Read each draft check in plain words, and accept, edit or drop it."""

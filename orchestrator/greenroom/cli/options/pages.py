@@ -1,9 +1,10 @@
 """The options of `greenroom open` and `greenroom summary`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from greenroom.cli.options.shared import Receipt
 
 
 def open_pages(
@@ -22,7 +23,7 @@ def open_pages(
 
 
 def summary(
-    receipt: Annotated[Path, typer.Argument(metavar="RECEIPT", help="A receipt's folder, or its receipt.json.")],
+    receipt: Receipt,
 ) -> int:
     """Print a receipt as Markdown, for a CI job's page or a pull request."""
     from greenroom.cli.exits import OK

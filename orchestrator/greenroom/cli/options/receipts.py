@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from greenroom.cli.options.shared import Receipt
+
 SigningKey = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Sign the receipt with this key. Or set GREENROOM_SIGNING_KEY.")
 ]
@@ -42,7 +44,7 @@ def _text(metavar: str, help: str, *flags: str) -> Any:
 
 
 def compare(
-    receipt: Annotated[Path, typer.Argument(metavar="RECEIPT", help="A receipt's folder, or its receipt.json.")],
+    receipt: Receipt,
     key: Annotated[str | None, _text("K", "The case's business key.")] = None,
     since: Annotated[
         str | None, _text("T", "All cases from this time on: ISO 8601, or how long ago, as in 2h.")
@@ -72,7 +74,7 @@ def compare(
 
 
 def verify(
-    receipt: Annotated[Path, typer.Argument(metavar="RECEIPT", help="A receipt's folder, or its receipt.json.")],
+    receipt: Receipt,
     public_key: PublicKey = None,
     json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> int:

@@ -6,26 +6,22 @@ from typing import Annotated
 import typer
 
 from greenroom.cli.options.receipts import SigningKey
+from greenroom.cli.options.shared import Junit, Out, ReceiptAlone, Rehearsal, Scenarios
 from greenroom.cli.options.sweeps import Schedule
 
 
 def run(
-    path: Annotated[
-        Path, typer.Argument(metavar="[PATH]", help="A rehearsal file, or a folder that holds a greenroom.yaml.")
-    ] = Path("greenroom.yaml"),
-    text: Annotated[
-        list[str] | None,
-        typer.Option("-k", metavar="TEXT", help="Only the scenarios whose name holds this text. It may be repeated."),
-    ] = None,
+    path: Rehearsal = Path("greenroom.yaml"),
+    text: Scenarios = None,
     workers: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Scenarios at a time. The default is the cores plus one.")
     ] = None,
     trials: Annotated[
         int | None, typer.Option(min=1, max=1000, metavar="N", help="Play each scenario N times, and give pass rates.")
     ] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print the receipt alone on standard output.")] = False,
-    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The receipt's folder.")] = None,
+    json: ReceiptAlone = False,
+    junit: Junit = None,
+    out: Out = None,
     signing_key: SigningKey = None,
     schedule: Schedule = None,
 ) -> int:

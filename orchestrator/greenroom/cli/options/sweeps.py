@@ -6,22 +6,14 @@ from typing import Annotated
 import typer
 
 from greenroom.cli.options.receipts import PublicKey, SigningKey
+from greenroom.cli.options.shared import Junit, Out, ReceiptAlone, Rehearsal, Scenarios
 
 Schedule = Annotated[Path | None, typer.Option(metavar="FILE", help="Replay a schedule that a sweep wrote.")]
-_Rehearsal = Annotated[
-    Path, typer.Argument(metavar="[PATH]", help="A rehearsal file, or a folder that holds a greenroom.yaml.")
-]
-_Json = Annotated[bool, typer.Option("--json", help="Print the receipt alone on standard output.")]
-_Junit = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")]
-_Out = Annotated[Path | None, typer.Option(metavar="DIR", help="The receipt's folder.")]
 
 
 def sweep(
-    path: _Rehearsal = Path("greenroom.yaml"),
-    text: Annotated[
-        list[str] | None,
-        typer.Option("-k", metavar="TEXT", help="Only the scenarios whose name holds this text. It may be repeated."),
-    ] = None,
+    path: Rehearsal = Path("greenroom.yaml"),
+    text: Scenarios = None,
     depth: Annotated[int, typer.Option(min=1, max=3, metavar="N", help="The most faults on one run.")] = 1,
     budget: Annotated[
         str | None, typer.Option(metavar="T", help="Start no schedule after this long. Beyond depth 1, 10m by default.")
@@ -33,9 +25,9 @@ def sweep(
         int | None, typer.Option(min=1, max=512, metavar="N", help="Runs at a time. By default, enough for all cores.")
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Do not go on from an interrupted sweep.")] = False,
-    json: _Json = False,
-    junit: _Junit = None,
-    out: _Out = None,
+    json: ReceiptAlone = False,
+    junit: Junit = None,
+    out: Out = None,
     signing_key: SigningKey = None,
 ) -> int:
     """Rehearse the scenarios under every fault and kill, and write a receipt."""
@@ -47,9 +39,9 @@ def sweep(
 
 def merge(
     receipts: Annotated[list[Path], typer.Argument(metavar="RECEIPT...", help="The receipt of each shard.")],
-    json: _Json = False,
-    junit: _Junit = None,
-    out: _Out = None,
+    json: ReceiptAlone = False,
+    junit: Junit = None,
+    out: Out = None,
     public_key: PublicKey = None,
     signing_key: SigningKey = None,
 ) -> int:
@@ -61,7 +53,7 @@ def merge(
 
 def pin(
     schedule: Annotated[Path, typer.Argument(metavar="SCHEDULE", help="A finding's schedule file.")],
-    path: _Rehearsal = Path("greenroom.yaml"),
+    path: Rehearsal = Path("greenroom.yaml"),
     name: Annotated[str | None, typer.Option(metavar="TEXT", help="The new scenario's name.")] = None,
 ) -> int:
     """Add a sweep's finding to the rehearsal file, as a scenario."""
