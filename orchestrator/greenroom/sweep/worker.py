@@ -15,7 +15,7 @@ from greenroom.judge import judge
 from greenroom.judge.facts import Facts
 from greenroom.judge.laid import Laid
 from greenroom.judge.receipt import JudgedRun, judged_run
-from greenroom.play.file.plan import Rehearsal
+from greenroom.play.file.plan import Rehearsal, Scenario
 from greenroom.play.file.schedule import as_move
 from greenroom.play.runner import Played, play
 from greenroom.receipts.packing import encode_trace, trace_file
@@ -63,17 +63,7 @@ def perform(order: Order) -> tuple[Outcome, bytes]:
     scenario = rehearsal.scenarios[0]
     scenario = replace(scenario, schedule=tuple(map(as_move, job.moves)), sweep=job.note)
 
-    async def work() -> Played:
-        task, loop = asyncio.current_task(), asyncio.get_running_loop()
-        assert task is not None
-        cancels.add(cancel := lambda: loop.call_soon_threadsafe(task.cancel))
-        try:
-            return await play(rehearsal, scenario, run_id=order.run, secret=secrets.token_bytes(32))
-        finally:
-            cancels.discard(cancel)
-
-    with asyncio.Runner(loop_factory=_new_loop) as runner:
-        played = runner.run(work())
+    played = _play(rehearsal, scenario, order.run)
     entries, judgement = played.entries, judge(played.entries)
     summary = tried(order.run, entries, judgement)
     is_routine = job.note["role"] != "clean" and judgement.verdict == "held"
@@ -92,6 +82,18 @@ def perform(order: Order) -> tuple[Outcome, bytes]:
     escalates = job.note["role"] == "clean" and bool(Laid(Facts(entries)).alerts)
     busy = sum(os.times()[:4]) - before
     return Outcome(judged, summary, points, output, busy, played.rested, seed_in is None, escalates), content
+
+
+def _play(rehearsal: Rehearsal, scenario: Scenario, run: str) -> Played:
+    with asyncio.Runner(loop_factory=_new_loop) as runner:
+        loop = runner.get_loop()
+        task = loop.create_task(play(rehearsal, scenario, run_id=run, secret=secrets.token_bytes(32)))
+        cancels.add(cancel := lambda: loop.call_soon_threadsafe(task.cancel))
+        try:
+            # `runner.run` would make the whole trace into text twice, as it takes back its handler for Ctrl-C.
+            return loop.run_until_complete(task)
+        finally:
+            cancels.discard(cancel)
 
 
 @lru_cache(maxsize=4)
