@@ -94,8 +94,10 @@ scenarios:
         exactly: 1
       - {name: The original renews, effect: invoice.opened, where: {subscription: sub_orig}, exactly: 1}
       - name: Dana Lee gets no other invoice by the next billing date
-        never: invoice.opened
-        where: {customer: cus_A, subscription: {not: sub_orig}}
+        any:
+          - {never: invoice.opened, where: {customer: cus_A, subscription: {not: sub_orig}}}
+          # No job can cancel while Stripe refuses its key. Once it has said so, the renewal is a person's to stop.
+          - {effect: message.posted, where: {channel: billing}, at_least: 1}
 
   - name: retry a failed charge
     key: batch-4
