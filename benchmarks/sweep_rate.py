@@ -61,20 +61,30 @@ class Meter:
             sys.exit(f"The correct app was {run['state']} under {run['moves']}.")
         self.played += [(run["scenario"], run["moves"])] if self.start else []
         if len(self.played) in (self.wanted // 10, self.wanted):
-            self.memory.append(sum(process.memory_full_info().pss for process in own_processes()))
+            self.memory.append(total(own_processes(), lambda process: process.memory_full_info().pss))
         if len(self.played) == self.wanted:
             self.seconds, self.cpu, self.machine = (now - then for now, then in zip(reading(), self.start, strict=True))
             raise Enough
 
 
 def own_processes():
-    return [psutil.Process(), *(psutil.Process(worker.pid) for worker in active_children())]
+    """This one, the workers and their keepers."""
+    workers = [psutil.Process(worker.pid) for worker in active_children()]
+    return [psutil.Process(), *workers, *(keeper for worker in workers for keeper in worker.children())]
+
+
+def total(processes, measure):
+    found = 0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            found += measure(process)
+    return found
 
 
 def reading():
     """The time, the CPU time of the sweep with its apps, and that of the whole machine."""
     machine = psutil.cpu_times()
-    own = sum(sum(process.cpu_times()[:4]) for process in own_processes())
+    own = total(own_processes(), lambda process: sum(process.cpu_times()[:4]))
     return time.monotonic(), own, machine.user + machine.nice + machine.system
 
 

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from greenroom.play import watch
-from greenroom.play.app import launch
+from greenroom.play.app import keepers
 from tests.play.stagehand import COMPLETES, NO_REFUND, ONE_REFUND, SEED
 
 GO = {"http": {"post": "/go"}}
@@ -183,8 +183,8 @@ async def test_what_a_job_leaves_in_the_background_is_watched(rehearse, steps):
 
 async def test_a_job_whose_keeper_is_slow_to_start_is_not_yet_quiet(rehearse, tmp_path, monkeypatch):
     starved = tmp_path / "starved_keeper.py"
-    starved.write_text("import time\nwhile time.process_time() < 0.5: pass\n" + launch.KEEPER.read_text())
-    monkeypatch.setattr(launch, "KEEPER", starved)
+    starved.write_text("import time\nwhile time.process_time() < 0.5: pass\n" + keepers.KEEPER.read_text())
+    monkeypatch.setattr(keepers, "KEEPER", starved)
     run = await rehearse("refund()", steps=[{"mark": "later"}], checks=[NO_REFUND | {"before": "later"}])
     assert run.violated == {"no refund": "harm"}, run
 

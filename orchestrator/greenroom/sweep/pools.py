@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from greenroom.errors import InputError
+from greenroom.play.app.keepers import keepers
 from greenroom.rehearse import default_workers
 from greenroom.sweep import worker
 
@@ -30,6 +31,7 @@ T = TypeVar("T")
 MOST_PER_CORE = 12
 HEADROOM = 4.0
 """Schedules that wait long come in stretches, so with just enough runs on average a core would often have none."""
+SPARE_KEEPERS = 4
 CONNECT_WITHIN = 20
 
 
@@ -86,6 +88,7 @@ def _then_collect(work: Callable[[], T]) -> T:
 def _serve(lifeline: Connection, held: Connection) -> None:
     """A worker takes no signal. It ends when its parent closes the lifeline, or dies."""
     held.close()
+    keepers.spares = SPARE_KEEPERS
     gc.freeze()
     gc.set_threshold(50_000)  # most runs then need only the collection at their end
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -5,12 +5,11 @@ import gzip
 import os
 import pickle
 import secrets
-import threading
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from greenroom.cli.loop import new_loop
 from greenroom.judge import judge
 from greenroom.judge.facts import Facts
 from greenroom.judge.laid import Laid
@@ -85,7 +84,7 @@ def perform(order: Order) -> tuple[Outcome, bytes]:
 
 
 def _play(rehearsal: Rehearsal, scenario: Scenario, run: str) -> Played:
-    with asyncio.Runner(loop_factory=_new_loop) as runner:
+    with asyncio.Runner(loop_factory=new_loop) as runner:
         loop = runner.get_loop()
         task = loop.create_task(play(rehearsal, scenario, run_id=run, secret=secrets.token_bytes(32)))
         cancels.add(cancel := lambda: loop.call_soon_threadsafe(task.cancel))
@@ -100,13 +99,3 @@ def _play(rehearsal: Rehearsal, scenario: Scenario, run: str) -> Played:
 def _unpickled(rehearsal: bytes) -> Rehearsal:
     found: Rehearsal = pickle.loads(rehearsal)
     return found
-
-
-def _new_loop() -> asyncio.AbstractEventLoop:
-    """Two of uvloop's loops in one process cannot start a child at once, and a cluster's workers have threads."""
-    with suppress(ImportError):
-        import uvloop
-
-        if threading.current_thread() is threading.main_thread():
-            return uvloop.new_event_loop()
-    return asyncio.new_event_loop()

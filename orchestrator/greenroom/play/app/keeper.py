@@ -1,8 +1,9 @@
-"""Runs one launch of the app, and kills all of it when Greenroom closes standard input or dies.
+"""Keeps launches of the app, one at a time, and kills all of one when Greenroom closes its socket or dies.
 
-It runs by itself, under `python -I -S`. It reads its orders from standard input, gives the app its standard error, and
-reports `pid N` and `exit N` on standard output. It ends once no process of the app is left. On Linux it adopts the
-app's orphans, so that a daemon cannot slip away from it.
+It runs by itself, under `python -I -S`. Standard input is a socket, over which come the descriptors of each launch: a
+socket of its own, and the app's standard output and error. From that socket it reads its orders, and there it reports
+`pid N`, `exit N` and, once no process of the app is left, `done`. On Linux it adopts the app's orphans, so that a
+daemon cannot slip away from it.
 
 With the order `standby` it runs the command only once Greenroom has died, and for at most that many seconds.
 """
@@ -11,14 +12,16 @@ import marshal
 import select
 import sys
 
-# A keeper starts with every start of the app. `os`, `typing`, `contextlib` and `signal` would double its cost.
+# A keeper may start with every start of the app. `os`, `typing`, `signal` and `socket` would double its cost.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import os
     import signal
+    import socket
     from typing import Any
 else:
     import _signal as signal
+    import _socket as socket
     import posix as os
 
 PR_SET_PDEATHSIG = 1
@@ -54,7 +57,7 @@ def report(line: str) -> None:
         os.write(1, f"{line}\n".encode())
 
 
-def launch(orders: "dict[str, Any]") -> int:
+def launch(orders: "dict[str, Any]", stdout: int) -> int:
     if pid := os.fork():
         return pid
     try:
@@ -63,8 +66,7 @@ def launch(orders: "dict[str, Any]") -> int:
         for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored_by_python, signal.SIG_DFL)
         os.dup2(os.open("/dev/null", os.O_RDONLY), 0)
-        os.dup2(orders["stdout"], 1)
-        os.closerange(3, orders["stdout"] + 1)
+        os.dup2(stdout, 1)
         os.chdir(orders["folder"])
         os.execve("/bin/sh", ["sh", "-c", orders["command"]], orders["env"])
     except (OSError, ValueError) as error:
@@ -137,33 +139,54 @@ def kill_all(main: int, search_path: list[str]) -> None:
         signal_group(main, signal.SIGKILL)
 
 
-def keep() -> None:
-    try:
-        orders = marshal.load(sys.stdin.buffer)
-    except EOFError:
-        return
-    # uvloop leaves descriptors of its own open in a child.
-    os.closerange(3, orders["stdout"])
-    os.closerange(orders["stdout"] + 1, 1024)
-    if orders["standby"] and sys.stdin.buffer.read(1):
-        return
+def keep(stdout: int, signals: int) -> None:
+    """Descriptor 1 is the launch's socket, and 2 its standard error."""
+    with open(1, "rb", closefd=False) as socket_file:
+        try:
+            orders = marshal.load(socket_file)
+        except (EOFError, OSError):
+            return
+        with Ignoring(OSError):
+            if orders["standby"] and socket_file.read(1):
+                return
+    main = launch(orders, stdout)
+    report(f"pid {main}")
+    signal.alarm(orders["standby"])
+    while reap(main):
+        readable, _, _ = select.select([signals] if orders["standby"] else [1, signals], [], [])
+        if 1 in readable or set(os.read(signals, 4096)) - {signal.SIGCHLD}:
+            kill_all(main, orders["path"])
+            return
+    signal_group(main, signal.SIGKILL)  # where orphans are not adopted, some may still be in the group
+
+
+def next_launch(line: "socket.socket") -> list[int]:
+    """No descriptor, once Greenroom has no more use for this keeper."""
+    descriptors: list[int] = []
+    with Ignoring(OSError):
+        for _, _, packed in line.recvmsg(1, socket.CMSG_SPACE(64))[1]:
+            descriptors += memoryview(packed).cast("i")
+    for descriptor in descriptors:
+        os.set_inheritable(descriptor, False)
+    return descriptors
+
+
+def run() -> None:
+    line, nowhere = socket.socket(fileno=0), os.dup(1)
     signals, wakeup = os.pipe()
     os.set_blocking(wakeup, False)
     signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGALRM):
         signal.signal(number, lambda *_: None)
     prctl(PR_SET_CHILD_SUBREAPER, 1)
-    main = launch(orders)
-    report(f"pid {main}")
-    signal.alarm(orders["standby"])
-    while reap(main):
-        readable, _, _ = select.select([signals] if orders["standby"] else [0, signals], [], [])
-        if 0 in readable or set(os.read(signals, 4096)) - {signal.SIGCHLD}:
-            kill_all(main, orders["path"])
-            return
-    signal_group(main, signal.SIGKILL)  # where orphans are not adopted, some may still be in the group
-
-
-def run() -> None:
-    keep()
+    while descriptors := next_launch(line):
+        own, stdout, stderr = descriptors
+        os.dup2(own, 1)
+        os.dup2(stderr, 2)
+        keep(stdout, signals)
+        os.dup2(nowhere, 2)
+        for descriptor in descriptors:
+            os.close(descriptor)
+        report("done")
+        os.dup2(nowhere, 1)
     os._exit(0)  # there is nothing to flush

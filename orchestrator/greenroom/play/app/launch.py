@@ -6,18 +6,16 @@ import math
 import os
 import shlex
 import signal
+import socket
 import sys
-from asyncio.subprocess import DEVNULL, PIPE, Process
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
+from greenroom.play.app.keepers import Keeper, keepers
 from greenroom.play.app.load import LoadMeter
 
-KEEPER = Path(__file__).with_name("keeper.py")
-_IMPORT_KEEPER = "import sys; sys.path.append(sys.argv[1]); __import__(sys.argv[2]).run()"
-"""As a script it would be compiled anew at each start."""
 KILL_WITHIN = 20.0
 
 Sink = Callable[[bytes], None]
@@ -26,11 +24,11 @@ Sink = Callable[[bytes], None]
 class Launch:
     """`on_exit` is told the command's status if it ends by itself, and `on_output` of all that the app prints."""
 
-    def __init__(self, keeper: Process, outputs: Sequence["_Output"], on_exit: Callable[[int], None]) -> None:
+    def __init__(self, charge: "_Charge", outputs: Sequence["_Output"], on_exit: Callable[[int], None]) -> None:
         self.status: int | None = None
         self.killed = False
-        self.load = LoadMeter(keeper.pid)
-        self._keeper = keeper
+        self.load = LoadMeter(charge.keeper.pid)
+        self._charge = charge
         self._group: int | None = None
         self._ended = asyncio.Event()
         self._reports = asyncio.create_task(self._read_reports(on_exit))
@@ -51,8 +49,8 @@ class Launch:
         with ExitStack() as writers:
             pipes = [await _pipe(sink, writers) for sink in (on_output, on_stdout) if sink is not None]
             ends = [writing for writing, _ in pipes]
-            keeper = await _start_keeper(command, folder, env, ends[0], stdout=ends[1] if on_stdout else None)
-        return cls(keeper, [output for _, output in pipes], on_exit)
+            charge = await _Charge.give(command, folder, env, stdout=ends[-1], stderr=ends[0])
+        return cls(charge, [output for _, output in pipes], on_exit)
 
     @property
     def alive(self) -> bool:
@@ -72,25 +70,21 @@ class Launch:
     async def kill(self) -> bool:
         """SIGKILL every process, and say whether all of them are known to be dead."""
         self.killed = True
-        assert self._keeper.stdin is not None
-        self._keeper.stdin.close()
+        self._charge.withdraw()
         await asyncio.wait([self._reports], timeout=KILL_WITHIN)
         if self.alive:
-            with suppress(ProcessLookupError):
-                self._keeper.kill()
+            self._charge.keeper.end()
             return False
         # The pipe closes with its last writer. One that stays open is held by a process out of the keeper's reach.
         closed = [await output.end(within=2) for output in self._outputs]
-        return all(closed) and await self._keeper.wait() == 0
+        return all(closed) and self._charge.is_done
 
     async def _read_reports(self, on_exit: Callable[[int], None]) -> None:
-        assert self._keeper.stdout is not None
-        async for line in self._keeper.stdout:
-            word, number = line.split()
+        async for word, number in self._charge.reports():
             if word == b"pid":
-                self._group = int(number)
+                self._group = number
             elif not self.killed:
-                self.status = int(number)
+                self.status = number
                 self._ended.set()
                 on_exit(self.status)
         if self._group is not None and self.status is None and not self.killed:
@@ -101,45 +95,75 @@ class Launch:
 class Standby:
     """A keeper that runs some commands if Greenroom dies before it is dismissed."""
 
-    def __init__(self, keeper: Process) -> None:
-        self._keeper = keeper
+    def __init__(self, charge: "_Charge") -> None:
+        self._charge = charge
 
     @classmethod
     async def start(cls, commands: Sequence[str], folder: Path, env: Mapping[str, str], within: float) -> Self:
         script = "\n".join(shlex.join(["/bin/sh", "-c", command]) for command in commands)
-        return cls(await _start_keeper(script, folder, env, DEVNULL, standby=math.ceil(within)))
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        try:
+            return cls(await _Charge.give(script, folder, env, nowhere, nowhere, standby=math.ceil(within)))
+        finally:
+            os.close(nowhere)
 
     async def dismiss(self) -> None:
-        assert self._keeper.stdin is not None
-        if not self._keeper.stdin.is_closing():
-            self._keeper.stdin.write(b".")
-            self._keeper.stdin.close()
-        await self._keeper.wait()
+        self._charge.withdraw(b".")
+        async for _ in self._charge.reports():
+            pass
 
 
-async def _start_keeper(
-    command: str, folder: Path, env: Mapping[str, str], output: int, *, stdout: int | None = None, standby: int = 0
-) -> Process:
-    # In a session of its own, the keeper outlives whatever signal takes down Greenroom's process group.
-    keeper = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-I", "-S", "-c", _IMPORT_KEEPER, str(KEEPER.parent), KEEPER.stem),
-        stdin=PIPE,
-        stdout=PIPE,
-        stderr=output,
-        pass_fds=() if stdout is None else (stdout,),
-        start_new_session=True,
-    )
-    assert keeper.stdin is not None
-    orders = {
-        "command": str(command),
-        "folder": str(folder),
-        "env": {str(name): str(value) for name, value in env.items()},
-        "path": [str(entry) for entry in sys.path],
-        "stdout": 2 if stdout is None else stdout,
-        "standby": standby,
-    }
-    keeper.stdin.write(marshal.dumps(orders))
-    return keeper
+class _Charge:
+    """One command in a keeper's care. It `is_done` once the keeper has said that nothing of it is left."""
+
+    def __init__(self, keeper: Keeper, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self.keeper = keeper
+        self.is_done = False
+        self._reader = reader
+        self._writer = writer
+
+    @classmethod
+    async def give(
+        cls, command: str, folder: Path, env: Mapping[str, str], stdout: int, stderr: int, *, standby: int = 0
+    ) -> Self:
+        orders = {
+            "command": str(command),
+            "folder": str(folder),
+            "env": {str(name): str(value) for name, value in env.items()},
+            "path": [str(entry) for entry in sys.path],
+            "standby": standby,
+        }
+        ours, theirs = socket.socketpair()
+        with theirs:
+            reader, writer = await asyncio.open_unix_connection(sock=ours)
+            writer.write(marshal.dumps(orders))
+            return cls(keepers.hire((theirs.fileno(), stdout, stderr)), reader, writer)
+
+    def withdraw(self, last_word: bytes = b"") -> None:
+        if not self._writer.is_closing():
+            with suppress(OSError, RuntimeError):  # the keeper has finished, or has been told already
+                self._writer.write(last_word)
+                self._writer.write_eof()
+
+    async def reports(self) -> AsyncIterator[tuple[bytes, int]]:
+        """To the last, after which the keeper is no longer this command's."""
+        if self.is_done:
+            return
+        try:
+            with suppress(ConnectionError):
+                while (line := await self._reader.readline()) not in (b"", b"done\n"):
+                    word, number = line.split()
+                    yield word, int(number)
+                self.is_done = bool(line)
+        except BaseException:
+            self.keeper.let_go()
+            raise
+        finally:
+            self._writer.close()
+        if self.is_done:
+            keepers.release(self.keeper)
+        else:
+            self.keeper.end()
 
 
 async def _pipe(sink: Sink, writers: ExitStack) -> tuple[int, "_Output"]:
