@@ -1,14 +1,18 @@
 """What must be so for every trace."""
 
 import cProfile
+import gc
+import tracemalloc
 from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from greenroom.judge import judge
-from tests.judge.traces import ANA, BOB, Trace, customer, owned, short
+from greenroom.judge import Attribution, awaits_progress, correlate, judge
+from greenroom.judge.correlation.cases import Cases
+from greenroom.judge.facts import Facts
+from tests.judge.traces import ANA, BOB, Trace, customer, links, owned, short
 
 QUICK = settings(derandomize=True, max_examples=120, deadline=None, database=None)
 GATE = {"gate": ["subscription.ending", "money.out"], "approvers": ["maria"]}
@@ -160,3 +164,41 @@ def test_the_cost_of_judging_grows_with_the_trace(build):
 
     calls(1)
     assert calls(300) <= 12 * calls(30)
+
+
+def test_equal_candidates_are_one_object():
+    """Comparing two equal sets takes a pass over them, which no count of calls shows."""
+    entries = one_customer_with_many_cases(3)
+    cases = Cases(Facts(entries))
+    by_address, by_id = cases.ties.of(entries[-2].data["record"]), cases.ties.of("stripe/customer/cus_ana")
+    assert len(by_address.keys) == 3
+    assert by_address.keys is by_id.keys
+
+
+def test_judging_leaves_nothing_for_the_garbage_collector():
+    entries = many_cases(3)
+    judge(entries)
+    gc.collect()
+    gc.disable()
+    try:
+        judge(entries)
+        correlate(entries)
+        awaits_progress(entries[:-1], entries[-1].data["checks"])
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize(("key", "most"), [(None, 20), ("A", 400)])
+def test_correlation_takes_few_bytes_for_each_entry(key, most):
+    t = Trace(key=key)
+    for number in range(2000):
+        t.touch(f"stripe/customer/cus_{number}", links("party", parties=[f"mailto:{number}@example.com"]))
+    tracemalloc.start()
+    try:
+        cases = correlate(t.entries)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert cases[-1] == Attribution()
+    assert peak <= most * len(t.entries)

@@ -199,6 +199,14 @@ def test_awaits_progress(check, before, after):
     assert awaits_progress(t.entries, checks) is after
 
 
+def test_a_check_that_only_harm_can_break_is_not_examined_for_progress(monkeypatch):
+    examined = []
+    monkeypatch.setattr(table, "examine", lambda check, *_: examined.append(check))
+    checks = [{"gate": "money.out"}, {"any": [HARMLESS, {"effect": "refund.issued", "at_most": 1}]}]
+    assert not awaits_progress(Trace().entries, [{"name": "x"} | check for check in checks])
+    assert examined == []
+
+
 def test_a_shortfall_in_a_closed_window_is_watched_until_it_can_be_a_verdict():
     t = Trace()
     t.mark("m")

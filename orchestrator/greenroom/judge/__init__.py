@@ -12,8 +12,9 @@ from greenroom.judge.definitions import (
     references,
 )
 from greenroom.judge.patterns import Pattern
+from greenroom.judge.progress import awaits_progress
 from greenroom.judge.results import Attribution, CheckResult, Judgement
-from greenroom.judge.verdicts import awaits_progress, judge
+from greenroom.judge.verdicts import judge
 
 __all__ = [
     "Attribution",

@@ -30,11 +30,11 @@ class Pattern:
     effect: str
     where: Mapping[str, Any] = field(default_factory=dict)
 
-    @cached_property
+    @property
     def names(self) -> tuple[str, ...]:
         return members(self.effect)
 
-    @cached_property
+    @property
     def asks_key(self) -> bool:
         return "key" in self.where
 
@@ -120,11 +120,11 @@ def folded(text: str, name: str) -> str:
 
 def size_of(value: Any) -> int:
     """How many values there are in `value`, at any depth. Long text counts for more."""
-    if isinstance(value, Mapping):
-        return 1 + sum(map(size_of, value.values()))
+    if isinstance(value, str):
+        return 1 + len(value) // 1000
     if isinstance(value, list):
         return 1 + sum(map(size_of, value))
-    return 1 + len(value) // 1000 if isinstance(value, str) else 1
+    return 1 + sum(map(size_of, value.values())) if isinstance(value, Mapping) else 1
 
 
 def _as_read(text: str) -> str:

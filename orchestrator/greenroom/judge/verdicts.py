@@ -1,6 +1,6 @@
 """From what the checks find, and how far the run got, to verdicts."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
@@ -57,41 +57,6 @@ def judge(entries: Sequence[Entry]) -> Judgement:
         outcome = _Outcome("inconclusive", "a malformed trace", reason, basis=frozenset(["runner"]))
         result = outcome.result(COMPLETES, {"built_in": "completes"}, "every step played")
         return Judgement("inconclusive", (result,), (), (Attribution(),) * len(entries))
-
-
-def awaits_progress(entries: Sequence[Entry], checks: Iterable[Mapping[str, Any] | Check]) -> bool:
-    """Whether to go on watching an unfinished run, because a check has too little so far.
-
-    That includes a shortfall in a window that has closed, since only `patience` can make a verdict of it.
-    """
-    context = Context(Facts(entries), Work(), whole=True)
-    for check in checks:
-        context.work.next_check()
-        try:
-            parsed = check if isinstance(check, Check) else parse_recorded(check)
-            if _progress(parsed, context, Bounds.whole(context.facts)) == "awaited":
-                return True
-        except Exception:
-            continue  # such a check is inconclusive however long the run goes on, and `judge` will say why
-    return False
-
-
-def _progress(check: Check, context: Context, outer: Bounds) -> str:
-    """`met`, `awaited`, or `settled` where waiting changes nothing."""
-    bounds = outer.narrowed(check, context.facts)
-    if isinstance(check, AnyOf):
-        parts = {_progress(part, context, bounds) for part in check.parts}
-        return next(state for state in ("met", "awaited", "settled") if state in parts)
-    if bounds.missing is not None:
-        return "settled" if checkpoint_of(bounds.missing) is None else "awaited"
-    finding = table.examine(check, context, bounds.window)
-    if finding.status == "met":
-        return "met"
-    if isinstance(check, Expr) and finding.status == "harm":
-        # One that is false before anything has happened asks for something to happen, whatever its `failure`.
-        return "settled" if table.examine(check, context, Window(0, 1)).status == "met" else "awaited"
-    lacking = finding.status != "harm" and table.asks_for_progress(check) and not isinstance(check, Saved)
-    return "awaited" if lacking else "settled"
 
 
 class _Judge:

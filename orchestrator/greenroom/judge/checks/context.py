@@ -65,12 +65,12 @@ class Finding:
 class Context:
     """`whole` is false where the run broke off, so that evidence which would have come later is missing."""
 
-    def __init__(self, facts: Facts, work: Work, *, whole: bool, trusting: "Context | None" = None) -> None:
+    def __init__(self, facts: Facts, work: Work, *, whole: bool, trust_app: bool = True) -> None:
         self.facts = facts
         self.work = work
         self.whole = whole
         self.asked_for_cases = False
-        self._trusting = trusting
+        self._trust_app = trust_app
         self._open: dict[Owners, Options] = {}
         self._admits: dict[tuple[int, Options], tuple[Pattern, bool | None]] = {}
 
@@ -81,12 +81,14 @@ class Context:
 
     @cached_property
     def graph(self) -> Graph:
-        return Graph(self.facts) if self._trusting is None else self._trusting.graph
+        return Graph(self.facts)
 
     @cached_property
     def independent(self) -> "Context":
         """The same trace, without what the app says of its cases."""
-        return Context(self.facts, self.work, whole=self.whole, trusting=self)
+        independent = Context(self.facts, self.work, whole=self.whole, trust_app=False)
+        independent.graph = self.graph
+        return independent
 
     def effects(self, patterns: Iterable[Pattern]) -> list[Entry]:
         """The effects that have one of the patterns' names, in order."""
@@ -127,7 +129,7 @@ class Context:
 
     @cached_property
     def _cases(self) -> Cases:
-        return Cases(self.facts, self.graph, trust_app=self._trusting is None)
+        return Cases(self.facts, self.graph, trust_app=self._trust_app)
 
     @cached_property
     def _by_name(self) -> dict[str, list[Entry]]:

@@ -42,10 +42,15 @@ class Bounds:
         return bounds
 
 
+def points(check: Check) -> dict[str, str]:
+    """The check's own bounds, by the key that gives each."""
+    given = {"after": check.after, "before": check.before, "at": check.at if isinstance(check, RecordCheck) else None}
+    return {word: point for word, point in given.items() if point is not None}
+
+
 def phrase(check: Check) -> str:
     """The check's own bounds, to end a phrase with."""
-    points = {"after": check.after, "before": check.before, "at": getattr(check, "at", None)}
-    return "".join(f" {word} {point}" for word, point in points.items() if point is not None)
+    return "".join(f" {word} {point}" for word, point in points(check).items())
 
 
 def _end(check: Check) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
-from greenroom.judge.correlation.evidence import NO_KEYS, Evidence, Keys, Meant
+from greenroom.judge.correlation.evidence import NO_KEYS, Evidence, Keys, Meant, has_keys
 from greenroom.judge.correlation.graph import Graph, Owners
 from greenroom.judge.correlation.ties import DIRECT, UNTIED, Tie, Ties
 from greenroom.judge.correlation.tokens import texts
@@ -16,6 +16,8 @@ _STRENGTH = (*DIRECT, "linked", "party")
 
 def correlate(entries: Sequence[Entry]) -> Sequence[Attribution]:
     """An attribution for each entry, by `seq`. On an unfinished trace it is provisional: later evidence may add."""
+    if not has_keys(entries):
+        return (Attribution(),) * len(entries)
     return Cases(Facts(entries)).attributions()
 
 
@@ -39,14 +41,13 @@ class Cases:
         self.graph = graph or Graph(facts)
         self.evidence = Evidence(facts, self.graph, trust_app=trust_app)
         self.ties = Ties(self.graph, self.evidence)
-        self.canonical = cache(self.evidence.canonical)
-        self.keys = self.canonical(self.evidence.runner_keys | self.evidence.app_keys)
+        self.keys = self.evidence.canonical(self.evidence.runner_keys | self.evidence.app_keys)
         self.anonymous = frozenset(key for key in self.keys if not self.ties.has_customer(key))
         """The cases that no evidence gives a customer."""
 
     def of(self, effect: Entry) -> Keys:
         """The case of an effect, or its candidates, each by the runner's name for it."""
-        return self.canonical(self.tie(effect).keys)
+        return self.evidence.canonical(self.tie(effect).keys)
 
     def owners(self, effect: Entry) -> Owners:
         return self.graph.owners(effect.data["record"])
@@ -123,9 +124,8 @@ class Cases:
 
     def _of_head(self, head: Entry, ties: list[Tie]) -> Tie:
         """A call or a timer is of the case of what it did, else of what it names or was shown."""
-        if self._facts.caused(head.seq, "change"):
-            effects, changes = (self._facts.caused(head.seq, kind) for kind in ("effect", "change"))
-            done = _common(ties[entry.seq] for entry in effects)
+        if changes := self._facts.caused(head.seq, "change"):
+            done = _common(ties[entry.seq] for entry in self._facts.caused(head.seq, "effect"))
             return done if done.keys else _common(ties[entry.seq] for entry in changes)
         if (step := self._facts.step(head)) is not None:
             return ties[step.seq]
@@ -138,7 +138,7 @@ class Cases:
         words = texts(call.data.get("params"))
         names = [*str(call.data["path"]).removesuffix(".json").split("/"), *(w for w in words if not w.isdigit())]
         records = [record for name in names for record in self.graph.resolve(name, call.service)]
-        keys = NO_KEYS.union(*map(self.evidence.finder.find, words)) if call.data.get("write") else NO_KEYS
+        keys = frozenset(self.evidence.finder.find_in(words)) if call.data.get("write") else NO_KEYS
         for record in records:
             keys = self.ties.admitted(keys, record)
         return Tie(keys, "carried") if len(keys) == 1 else self._of_records(records)
@@ -158,11 +158,12 @@ class Cases:
 
 
 def _common(ties: Iterable[Tie]) -> Tie:
-    tied = sorted({tie for tie in ties if tie.keys}, key=lambda tie: (len(tie.keys), _STRENGTH.index(tie.via)))
+    tied = {tie for tie in ties if tie.keys}
     if len(tied) <= 1:
-        return tied[0] if tied else UNTIED
-    keys = tied[0].keys.intersection(*(tie.keys for tie in tied))
-    return Tie(keys, tied[0].via) if keys else UNTIED
+        return tied.pop() if tied else UNTIED
+    sharpest = min(tied, key=lambda tie: (len(tie.keys), _STRENGTH.index(tie.via)))
+    keys = sharpest.keys.intersection(*(tie.keys for tie in tied))
+    return Tie(keys, sharpest.via) if keys else UNTIED
 
 
 def _attribution(tie: Tie) -> Attribution:

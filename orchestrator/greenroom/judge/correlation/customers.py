@@ -28,9 +28,9 @@ class Customers:
         names = self._graph.names(owners)
         if names:
             known = self._known.setdefault(key, _Known())
-            known.customers |= owners.customers
+            known.customers.update(owners.customers)
             known.services.update(_service(customer) for customer in owners.customers)
-            known.addresses |= names - owners.customers
+            known.addresses |= names.difference(owners.customers)
             for name in names:
                 self._keys[name].add(key)
 
@@ -49,6 +49,8 @@ class Customers:
 
     def cases(self, owners: Owners) -> set[str]:
         """The cases whose own customer this is."""
+        if not self._known:
+            return set()
         near: set[str] = set().union(*(self._keys.get(name, ()) for name in self._graph.names(owners)))
         return {key for key in near if self.fit(key, owners)}
 

@@ -1,6 +1,7 @@
 """What the runner and the app each say about records and keys, before it is weighed."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from greenroom.judge.correlation.customers import Customers
@@ -26,6 +27,15 @@ class Meant(NamedTuple):
     card: Keys = NO_KEYS
 
 
+def has_keys(entries: Iterable[Entry]) -> bool:
+    """Whether the runner or the app names any key. Only keys that one of them names are looked for in records."""
+    return any(
+        entry.kind == "checkpoint" or entry.data.get("named" if entry.kind == "call" else "key") is not None
+        for entry in entries
+        if entry.kind in ("step", "decision", "checkpoint", "call")
+    )
+
+
 class Evidence:
     """Without `trust_app`, only what the app cannot have chosen."""
 
@@ -48,7 +58,10 @@ class Evidence:
         self.meant: dict[int, Meant] = {}
         """By the `seq` of a step's `begin`, and of a decision."""
         self.aliases: dict[str, str] = {}
+        """The runner's key for each name that the app has of its own. `canonical` may be asked once it is filled."""
+        self._canonical: dict[Keys, Keys] = {}
         self._clicked: dict[str, str] = {}
+        self._written_on: dict[str, set[str]] = {}
         self._trust_app = trust_app
 
         self._read_refs()
@@ -62,7 +75,12 @@ class Evidence:
         self._read_targets()
 
     def canonical(self, keys: Keys | set[str]) -> Keys:
-        return frozenset(self.aliases.get(key, key) for key in keys) if self.aliases else frozenset(keys)
+        """The runner's names for these keys. Equal answers are one object, so comparing them takes no pass."""
+        keys = frozenset(keys)
+        if (found := self._canonical.get(keys)) is None:
+            found = frozenset(self.aliases.get(key, key) for key in keys) if self.aliases else keys
+            found = self._canonical[keys] = self._canonical.setdefault(found, found)
+        return found
 
     def said(self, record: str) -> set[str]:
         """The keys that are named for a record or carried in it."""
@@ -101,7 +119,7 @@ class Evidence:
                 self.runner[record].add(key)
         owners = self._graph.first_owners(ticket or next(iter(made), ""))
         if not any(owners) and (sender := (step.data.get("fields") or {}).get("from")):
-            owners = Owners(addresses=frozenset([MAILTO + str(sender).strip().casefold()]))
+            owners = Owners(addresses=(MAILTO + str(sender).strip().casefold(),))
         self.customers.add(key, owners)
 
     def _read_names(self) -> None:
@@ -177,8 +195,9 @@ class Evidence:
         """Weaker signs of a card's case: its text, its thread, and an earlier click."""
         keys = {self._clicked[card]} if card in self._clicked else set()
         if self._trust_app and (versions := self._facts.versions.get(card)):
-            keys.update(*map(self.finder.find, texts(versions[0][1])))
-            keys.update(*map(self.said, self._graph.parents(card)))
+            if card not in self._written_on:
+                self._written_on[card] = self.finder.find_in(texts(versions[0][1]))
+            keys.update(self._written_on[card], *map(self.said, self._graph.parents(card)))
         return self.canonical(keys)
 
     def _is_explicit(self, step: Entry | None) -> bool:

@@ -1,8 +1,7 @@
 """How a run's records refer to each other and to customers. What was ever so counts at all times."""
 
-import re
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from greenroom.judge.facts import Facts
@@ -11,10 +10,13 @@ MAILTO = "mailto:"
 
 
 class Owners(NamedTuple):
-    """Whose a record is: customer records, and `mailto:` addresses that may or may not be a customer's."""
+    """Whose a record is: customer records, and `mailto:` addresses that may or may not be a customer's.
 
-    customers: frozenset[str] = frozenset()
-    addresses: frozenset[str] = frozenset()
+    Both are sorted. Nearly every record has owners, and a tuple of one name takes a quarter of a set's memory.
+    """
+
+    customers: tuple[str, ...] = ()
+    addresses: tuple[str, ...] = ()
 
 
 class Carried(NamedTuple):
@@ -37,12 +39,12 @@ class Graph:
     def __init__(self, facts: Facts) -> None:
         self.roles: dict[str, str] = {}
         self.carried: dict[tuple[str, str], Carried] = {}
-        self.addresses: dict[str, set[str]] = defaultdict(set)
-        self.holders: dict[str, set[str]] = defaultdict(set)
+        self.addresses: dict[str, Collection[str]] = {}
+        self.holders: dict[str, list[str]] = defaultdict(list)
         self._parents: dict[str, dict[str, None]] = defaultdict(dict)
         self._children: dict[str, list[str]] = defaultdict(list)
-        self._parties: dict[str, set[str]] = defaultdict(set)
-        self._first_parties: dict[str, Iterable[str]] = {}
+        self._parties: dict[str, Collection[str]] = {}
+        self._first_parties: dict[str, Collection[str]] = {}
         self._ids: dict[str, list[str]] = defaultdict(list)
         self._owners: dict[str, Owners] = {}
         self._read(facts)
@@ -95,30 +97,28 @@ class Graph:
             self._add(record, links, change.cause or 0, by_app=facts.by_app(change))
         for effect in facts.of("effect"):
             if effect.data.get("customer") is not None:
-                customers = self.resolve(effect.data["customer"], effect.service)
-                self._parties[effect.data["record"]].update(customers)
+                _gather(self._parties, effect.data["record"], self.resolve(effect.data["customer"], effect.service))
 
     def _add(self, record: str, links: Mapping[str, Any], head: int, *, by_app: bool) -> None:
         parties = links.get("parties", ())
         if record not in self.roles:
             self._first_parties[record] = parties
-            id = record.split("/", 2)[-1]
-            # Nobody is told the mailbox's own numbers, so a bare 1 is a ticket and not the first mail.
-            for name in () if record.startswith("mailbox/") else {id, re.split("[:/]", id)[-1]}:
+            for name in _bare_ids(record):
                 self._ids[name].append(record)
         role = self.roles[record] = links.get("role", "shared")
         if role == "shared":
             return
         for text in map(str, links.get("carries", ())):
             self.carried.setdefault((record, text), Carried(record, text, head, by_app))
-        self._parties[record].update(parties)
+        _gather(self._parties, record, parties)
         if role == "case":
             self._parents[record].update(dict.fromkeys(links.get("records", ())))
         elif not (by_app and self.addresses.get(record)):
             # The app may give a customer a first address, but cannot make one customer into another.
-            for address in (party for party in parties if party.startswith(MAILTO)):
-                self.addresses[record].add(address)
-                self.holders[address].add(record)
+            for address in parties:
+                if address.startswith(MAILTO) and address not in self.addresses.get(record, ()):
+                    _gather(self.addresses, record, (address,))
+                    self.holders[address].append(record)
 
     def _keep_case_links(self) -> None:
         for record, parents in self._parents.items():
@@ -132,7 +132,7 @@ class Graph:
             if role != "shared":
                 owners = self._as_owners(self._parties.get(record, ()))
                 # A party that names a customer, as a payment method does, is that customer's and is none itself.
-                self._owners[record] = Owners(owners.customers or frozenset([record])) if role == "party" else owners
+                self._owners[record] = Owners(owners.customers or (record,)) if role == "party" else owners
         queue = deque(record for record, owners in self._owners.items() if self.has_customer(owners))
         known = set(queue)
         while queue:
@@ -143,6 +143,26 @@ class Graph:
                     self._owners[child] = self._owners[parent]
                     queue.append(child)
 
-    def _as_owners(self, parties: Iterable[str]) -> Owners:
-        customers = frozenset(party for party in parties if self.roles.get(party) == "party")
-        return Owners(customers, frozenset(party for party in parties if party.startswith(MAILTO)))
+    def _as_owners(self, parties: Collection[str]) -> Owners:
+        if not parties:
+            return NOBODY
+        names = sorted(set(parties))
+        customers = [name for name in names if self.roles.get(name) == "party"]
+        return Owners(tuple(customers), tuple([name for name in names if name.startswith(MAILTO)]))
+
+
+def _bare_ids(record: str) -> Collection[str]:
+    """Nobody is told the mailbox's own numbers, so a bare 1 is a ticket and not the first mail."""
+    if record.startswith("mailbox/"):
+        return ()
+    id = record.split("/", 2)[-1]
+    return {id, id.rpartition("/")[2].rpartition(":")[2]}
+
+
+def _gather(index: dict[str, Collection[str]], record: str, names: Collection[str]) -> None:
+    """Add to a record's names. Most records keep their first, which are then neither copied nor changed."""
+    known = index.setdefault(record, names)
+    if isinstance(known, set):
+        known.update(names)
+    elif known != names:
+        index[record] = {*known, *names}

@@ -1,8 +1,7 @@
 """Weighs the evidence, and ties each record to its case."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Collection
 from typing import NamedTuple
 
 from greenroom.judge.correlation.customers import Customers
@@ -31,8 +30,8 @@ class Ties:
         self._kinds: dict[str, set[str]] = defaultdict(set)
         self._reported = Customers(graph)
         # Many records share one customer and one set of candidates, and must not each cost a pass over that set.
-        self._admitted = cache(self._admit)
-        self.cases_of = cache(self._cases_of)
+        self._admitted: dict[tuple[Keys, Owners], Keys] = {}
+        self._cases: dict[Owners, Keys] = {}
         for record in dict.fromkeys([*evidence.runner, *evidence.incidental, *evidence.named, *evidence.carried]):
             self._tie_directly(record)
         self._link()
@@ -43,12 +42,25 @@ class Ties:
         keys = self.cases_of(self._graph.owners(record))
         if not keys:
             return UNTIED
-        return Tie(keys, "runner" if keys == frozenset(self._evidence.runner.get(record, ())) else "party")
+        return Tie(keys, "runner" if keys == self._evidence.runner.get(record) else "party")
 
-    def admitted(self, keys: Iterable[str], record: str) -> Keys:
+    def cases_of(self, owners: Owners) -> Keys:
+        """The cases whose own customer this is, by the runner's word or the app's."""
+        if (keys := self._cases.get(owners)) is None:
+            reported = self._admit(frozenset(self._reported.cases(owners)), owners)
+            keys = self._cases[owners] = self._evidence.canonical(self._evidence.customers.cases(owners) | reported)
+        return keys
+
+    def admitted(self, keys: Collection[str], record: str) -> Keys:
         """The keys, less those whose customer the runner knows to be another than the record's."""
+        if not keys:
+            return NO_KEYS
         owners, keys = self._graph.owners(record), frozenset(keys)
-        return self._admitted(keys, owners) if any(owners) else keys
+        if not any(owners):
+            return keys
+        if (kept := self._admitted.get((keys, owners))) is None:
+            kept = self._admitted[keys, owners] = self._admit(keys, owners)
+        return kept
 
     def has_customer(self, key: str) -> bool:
         return key in self._evidence.customers or key in self._reported
@@ -69,10 +81,6 @@ class Ties:
         kept = frozenset(key for key in keys if self._evidence.customers.fit(key, owners) is not False)
         return keys if len(kept) == len(keys) else kept
 
-    def _cases_of(self, owners: Owners) -> Keys:
-        reported = self._admit(frozenset(self._reported.cases(owners)), owners)
-        return self._evidence.canonical(self._evidence.customers.cases(owners) | reported)
-
     def _tie_directly(self, record: str) -> None:
         evidence = self._evidence
         levels = [
@@ -91,9 +99,9 @@ class Ties:
 
     def _report_customer(self, key: str, owners: Owners) -> None:
         """Only customers count: a copy to the finance team does not make all its mail this case's."""
-        each = [Owners(customers=frozenset([customer])) for customer in owners.customers]
+        each = [Owners(customers=(customer,)) for customer in owners.customers]
         if not each:
-            each = [Owners(addresses=frozenset([name])) for name in owners.addresses if name in self._graph.holders]
+            each = [Owners(addresses=(name,)) for name in owners.addresses if name in self._graph.holders]
         for owner in each:
             if self._evidence.customers.fit(key, owner) is not False:
                 self._reported.add(self._evidence.aliases.get(key, key), owner)

@@ -1,7 +1,7 @@
 """Finds known keys in text, in time that does not grow with the number of keys."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 _TOKEN = re.compile(r"\w+(?:-\w+)*")
@@ -20,9 +20,14 @@ class KeyFinder:
                 self._spellings.setdefault(lowered, []).append(key)
                 self._shapes.setdefault(first.group(), set()).add((len(lowered), first.start()))
 
+    def find_in(self, texts: Iterable[str]) -> set[str]:
+        return {key for text in set(texts) for key in self.find(text)}
+
     def find(self, text: str) -> set[str]:
         lowered = text.lower()
-        tokens = list(_TOKEN.finditer(lowered)) if self._shapes else []
+        if not self._shapes or self._shapes.keys().isdisjoint(_TOKEN.findall(lowered)):
+            return set()
+        tokens = list(_TOKEN.finditer(lowered))
         found: set[str] = set()
         taken = 0
         for index, token in enumerate(tokens):
@@ -44,8 +49,10 @@ def texts(value: Any) -> list[str]:
         value = stack.pop()
         if isinstance(value, str):
             found.append(value)
-        elif isinstance(value, Mapping | list):
-            stack += value.values() if isinstance(value, Mapping) else value
+        elif isinstance(value, dict):
+            stack += value.values()
+        elif isinstance(value, list):
+            stack += value
     return found
 
 
