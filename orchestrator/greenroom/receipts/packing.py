@@ -1,21 +1,17 @@
 """A trace as a file. A sweep has thousands, so most are compressed, and their entry 0 names a trace with the seed."""
 
-import gzip
 import hashlib
-import io
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import IO
 
 import orjson
 
 from greenroom.judge.receipt import TraceFile
 from greenroom.judge.results import Attribution
 from greenroom.receipts.lines import line_digest, to_case, to_entry, to_line
-from greenroom.receipts.reading import GZIP, MAX_BYTES, file_inside, require_size
+from greenroom.receipts.reading import file_inside, open_trace
 from greenroom_core.seeding import seed_digest
 from greenroom_core.trace import Entry
 
@@ -33,17 +29,6 @@ def encode_trace(
 
 def trace_file(name: str, content: bytes, entries: int) -> TraceFile:
     return {"file": name, "sha256": hashlib.sha256(content).hexdigest(), "entries": entries}
-
-
-def open_trace(file: Path) -> IO[bytes]:
-    """Its lines. What cannot be unpacked reads as one line that is no entry. Raises OSError."""
-    if not file.name.endswith(GZIP):
-        return file.open("rb")
-    with file.open("rb") as packed:
-        try:
-            return io.BytesIO(gzip.GzipFile(fileobj=packed).read(MAX_BYTES))
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            return io.BytesIO(b"damaged\n")
 
 
 def with_seed(entry: Entry, folder: Path) -> Entry:
@@ -70,8 +55,7 @@ def load_trace(folder: Path, name: str) -> tuple[list[Entry], list[Attribution]]
 
 @lru_cache(maxsize=8)
 def _seed_of(file: Path, *_version: int) -> tuple[Entry, str]:
-    require_size(file)
     with open_trace(file) as lines:
-        line = orjson.loads(lines.readline(MAX_BYTES))
+        line = orjson.loads(lines.readline())
     seed = to_entry(line if isinstance(line, dict) else {})
     return seed, seed_digest(seed.data)

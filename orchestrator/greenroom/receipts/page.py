@@ -15,7 +15,8 @@ from greenroom.pages.details import Details, details
 from greenroom.pages.rendering import asset, environment
 from greenroom.pages.swimlane import Swimlane, marks_of, swimlane
 from greenroom.receipts.lines import to_case, to_entry
-from greenroom.receipts.packing import open_trace, with_seed
+from greenroom.receipts.packing import with_seed
+from greenroom.receipts.reading import open_trace
 from greenroom_core.records import Record
 from greenroom_core.trace import Entry
 

@@ -1,6 +1,7 @@
 """Reading a receipt's folder, which anyone may have changed since it was written."""
 
 import gzip
+import io
 import re
 import zlib
 from contextlib import suppress
@@ -21,6 +22,8 @@ GZIP = ".gz"
 SCHEDULES = "schedules"
 SCHEDULE_HEAD = "# A schedule that greenroom sweep found. Replay it with greenroom run --schedule."
 MAX_BYTES = 512 * 2**20
+_UNPACKED_AT_ONCE = 4 * 2**20
+_DAMAGED = (gzip.BadGzipFile, EOFError, zlib.error)
 
 
 def find_receipt(path: Path) -> Path:
@@ -78,7 +81,7 @@ def receipt_traces(folder: Path) -> list[Path]:
         if file.name.endswith((".jsonl", f".jsonl{GZIP}")) and file.is_file() and not file.is_symlink():
             first = b""
             opened = gzip.open(file) if file.suffix == GZIP else file.open("rb")  # noqa: SIM115
-            with opened as trace, suppress(gzip.BadGzipFile, EOFError, zlib.error):
+            with opened as trace, suppress(*_DAMAGED):
                 first = trace.readline(MAX_BYTES)
             run = re.match(rb'\{"run": ?"([\w-]+)"', first)
             if run and run[1].decode() == run_of(file) and re.search(rb'"digest": ?"\w+"\}\s*$', first[-64:]):
@@ -110,16 +113,29 @@ def file_inside(folder: Path, name: str) -> Path | None:
     return file if plain and file.is_relative_to(folder.resolve()) else None
 
 
-def require_size(file: Path) -> None:
-    if file.stat().st_size > MAX_BYTES or (file.name.endswith(GZIP) and _unpacks_beyond(file, MAX_BYTES)):
+def open_trace(file: Path) -> io.BufferedIOBase:
+    """Its lines. What cannot be unpacked reads as one line that is no entry. Raises OSError or InputError.
+
+    Nearly every packed trace is small, and is unpacked once. A large one is measured first, and never held whole.
+    """
+    require_size(file)
+    if not file.name.endswith(GZIP):
+        return file.open("rb")
+    try:
+        with gzip.open(file) as packed:
+            start = packed.read(_UNPACKED_AT_ONCE)
+            while packed.tell() <= MAX_BYTES and packed.read(_UNPACKED_AT_ONCE):
+                pass
+            size = packed.tell()
+    except _DAMAGED:
+        return io.BytesIO(b"damaged\n")
+    require_size(file, size)
+    return io.BytesIO(start) if size == len(start) else gzip.open(file)
+
+
+def require_size(file: Path, unpacked: int = 0) -> None:
+    if max(file.stat().st_size, unpacked) > MAX_BYTES:
         raise InputError(f"{file}: it is larger than the limit of {MAX_BYTES // 2**20} MiB for a file of a receipt.")
-
-
-def _unpacks_beyond(file: Path, size: int) -> bool:
-    with gzip.open(file) as content, suppress(gzip.BadGzipFile, EOFError, zlib.error):
-        while size >= 0 and (piece := content.read(2**20)):
-            size -= len(piece)
-    return size < 0
 
 
 def _decode(file: Path) -> Any:

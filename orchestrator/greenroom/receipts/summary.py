@@ -10,8 +10,7 @@ from greenroom.pages.markdown import Json, markdown_summary
 from greenroom.pages.mermaid import MAX_ENTRIES, sequence_diagram
 from greenroom.pages.swimlane import marks_of
 from greenroom.receipts.lines import to_case, to_entry
-from greenroom.receipts.packing import open_trace
-from greenroom.receipts.reading import file_inside, find_receipt, read_receipt, require_size
+from greenroom.receipts.reading import file_inside, find_receipt, open_trace, read_receipt
 
 
 def summarize_receipt(path: Path) -> str:
@@ -22,7 +21,6 @@ def summarize_receipt(path: Path) -> str:
         trace = file_inside(file.parent, run["trace"]["file"])
         if trace is None or not trace.is_file():
             return None
-        require_size(trace)
         with open_trace(trace) as encoded:
             lines = [orjson.loads(line) for line in islice(encoded, MAX_ENTRIES + 1)]
         marks = marks_of(check for check in run["checks"] if check["verdict"] == "violated")

@@ -10,7 +10,7 @@ import orjson
 
 from greenroom.receipts.changes import Change
 from greenroom.receipts.lines import line_digest, to_entry
-from greenroom.receipts.packing import open_trace
+from greenroom.receipts.reading import open_trace
 from greenroom_core.trace import Entry
 
 MOST_UNREADABLE = 1000
@@ -33,7 +33,7 @@ class ReadTrace:
 
 
 def read_trace(file: Path, *, run: str, entries: int | None) -> ReadTrace:
-    """`entries` is how many the receipt says that there are. Raises OSError."""
+    """`entries` is how many the receipt says that there are. Raises OSError or InputError."""
     trace = ReadTrace()
     sealed: list[Sealed] = []
     faults: dict[int, str] = {}

@@ -26,7 +26,7 @@ from greenroom.receipts.changes import Change, differences
 from greenroom.receipts.keys import trusted_keys
 from greenroom.receipts.lines import to_line
 from greenroom.receipts.packing import with_seed
-from greenroom.receipts.reading import file_inside, find_receipt, read_receipt, receipt_traces, require_size, run_of
+from greenroom.receipts.reading import file_inside, find_receipt, read_receipt, receipt_traces, run_of
 from greenroom.receipts.signing import Signature, check_signature
 from greenroom.receipts.trace_file import ReadTrace, read_trace, stated_case
 from greenroom.sweep.audit import audit
@@ -160,10 +160,9 @@ class _Verifier:
             wrong = "is missing" if file else "lies outside the receipt's folder, and was not read"
             changed(Change(f"the trace of run {run['id']} {wrong}.", field="trace"))
             return None
-        require_size(file)
         total = run["trace"].get("entries")
-        unchanged = _sha256(file) == run["trace"].get("sha256")
         trace = read_trace(file, run=run["id"], entries=total if type(total) is int else None)
+        unchanged = _sha256(file) == run["trace"].get("sha256")
         for change in trace.changes:
             changed(change)
         if not trace.changes and not (unchanged and len(trace.entries) == total):
