@@ -7,6 +7,7 @@ from greenroom.compare.loading import from_folder
 from greenroom.compare.terms import Declared, Terms
 from greenroom.errors import InputError
 from greenroom.observe.capture import Capture, Gap, Span
+from greenroom_core.records import Links
 from tests.compare.cases import GATED, PLAIN, Play, accepting, captured, compared, rehearsed
 from tests.judge.traces import START, links, owned
 from tests.support import ROOT
@@ -321,6 +322,12 @@ def test_a_payout_of_the_case_from_before_the_coverage_is_not_overlooked(carries
     play.refs += refs
     result = compared(play=play)
     assert result.result == "same" if carries == ["AB"] else "re_old is of this case" in doubt(result)
+
+
+def test_an_old_payout_without_metadata_is_the_customers_history():
+    play, offered = Play(None), Links("case", parties=("stripe/customer/cus_ana",)).to_json()
+    play.entries[0].data["records"].append(owned("refund", "re_old", "ana") | {"links": offered})
+    assert compared(play=play).result == "same"
 
 
 def test_an_annual_square_plan_is_not_compared_with_a_monthly_one():

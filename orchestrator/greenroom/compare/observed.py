@@ -63,7 +63,7 @@ class Observed:
         finder = KeyFinder([self.capture.key])
         for item in self.capture.entries[0].data["records"]:
             _, kind, id = item["record"].split("/", 2)
-            if kind in _PAYOUTS and (refs & {item["record"], id} or any(map(finder.find, item["links"]["carries"]))):
+            if kind in _PAYOUTS and (refs & {item["record"], id} or finder.find_in(item["links"].get("carries", ()))):
                 yield (
                     f"{item['record']} is of this case, and was made before the coverage begins. "
                     "Run `greenroom observe` with an earlier --since."
