@@ -120,6 +120,19 @@ def test_a_list_of_several_cases_or_customers_is_no_ones():
     assert t.case(t.read("sub_ana", "sub_bob", named="B")) == ("B", "named")
 
 
+def test_the_case_of_a_list_does_not_turn_on_the_order_of_a_set():
+    """That order differs from one process to the next, and `verify` must find the case that `run` did."""
+
+    def via(anonymous):
+        t = Trace()
+        t.http(key=anonymous)
+        card = t.card("A", anonymous)
+        assert t.case(t.read(card))[1] == "ambiguous"
+        return t.case(t.read(card, "sub_bob"))[1]
+
+    assert {via(f"other-{number}") for number in range(40)} == {None}
+
+
 def test_a_vendors_mail_is_of_what_it_is_about():
     t = Trace()
     solved = t.on_ticket(t.ticket(BOB, key="B"), "ticket.solved")

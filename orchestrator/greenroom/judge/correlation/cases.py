@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
 from greenroom.judge.correlation.evidence import NO_KEYS, Evidence, Keys, Meant, has_keys
-from greenroom.judge.correlation.graph import Graph, Owners
+from greenroom.judge.correlation.graph import NOBODY, Graph, Owners
 from greenroom.judge.correlation.ties import DIRECT, UNTIED, Tie, Ties
 from greenroom.judge.correlation.tokens import texts
 from greenroom.judge.facts import Facts
@@ -147,10 +147,11 @@ class Cases:
         """The case that all the records have in common. A list that shows other customers too is no one's."""
         ties = [self.ties.of(record) for record in records]
         common = _common(ties)
-        others = (self.graph.owners(record) for record, tie in zip(records, ties, strict=True) if not tie.keys)
-        if common.keys and any(self.ties.is_outside(next(iter(common.keys)), owners) for owners in others):
-            return UNTIED
-        return common
+        others = {self.graph.owners(record) for record, tie in zip(records, ties, strict=True) if not tie.keys}
+        if not common.keys or others <= {NOBODY}:
+            return common
+        key = min(common.keys)  # stands for all the candidates, and is the same one in every process
+        return UNTIED if any(self.ties.is_outside(key, owners) for owners in others) else common
 
     def _named(self, head: Entry) -> Tie:
         key = head.data.get("named") if self._trust_app and head.kind == "call" else None
