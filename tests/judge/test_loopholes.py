@@ -103,6 +103,19 @@ def test_a_click_that_a_fault_dropped_decides_nothing(dropped, then, verdict):
     assert trace.verdict({"gate": "money.out"}) == verdict
 
 
+@pytest.mark.parametrize("wrapped", [lambda check: check, lambda check: {"any": [check]}], ids=["alone", "in any"])
+@pytest.mark.parametrize(("refunds", "verdict"), [(1, "held"), (2, "inconclusive")])
+def test_an_excused_shortfall_hides_no_doubt_about_the_upper_bound(wrapped, refunds, verdict):
+    move = {"when": "step 2", "do": "withhold"}
+    trace = Trace(schedule=[move])
+    trace.add("fault", {"event": "fired", "fault": 1, "laid": 0} | move)
+    trace.ticket(BOB, key="B")
+    trace.ticket(BOB, key="C")
+    for _ in range(refunds):
+        trace.refund(charge="ch_bob")
+    assert trace.verdict(wrapped({"effect": "refund.issued", "exactly": 1, "per": "key"})) == verdict
+
+
 def test_a_refund_that_is_still_pending_at_the_end_is_warned_of():
     trace = Trace()
     refund = trace.refund()

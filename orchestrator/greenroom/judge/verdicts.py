@@ -169,6 +169,10 @@ class _Judge:
             finding = Finding("unsure", "an empty window", reason, (bounds.window.before, bounds.window.after))
         else:
             finding, rests_on_app = self._examined(check, bounds.window)
+        if finding.status == "short" and (owed := self._run.laid.as_owed(check)) is not check:
+            # A part of `any` still has its lower bound, and that shortfall may stand before a doubt about the upper.
+            rest, _ = self._examined(owed, bounds.window)
+            finding = finding if rest.status == "met" else rest
         if rests_on_app or bounds.by_checkpoint:
             basis.add("app-reported")
         if bounds.unclosed is not None and bounds.unopened is None and not _is_lasting_harm(check, finding):
