@@ -14,6 +14,8 @@ from greenroom_core.records import Record
 from greenroom_core.trace import Entry
 
 Value = int | str | None
+"""A count, or a status. A status is None while there is no such record."""
+
 MONEY_OUT = FAMILIES["money.out"]
 UNKNOWN = "unknown"
 COUNTED = {

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
+from greenroom.judge.checks.gate import NOTHING_GATED
 from greenroom.judge.facts import Facts
 from greenroom.judge.results import Basis, CheckResult, Failure, Judgement, Verdict, worst
 from greenroom.judge.snapshots import CaseFacts, run_facts
@@ -17,8 +18,6 @@ FORMAT = 1
 IDLE_GATE = "This gate met no gated effect in the whole rehearsal."
 UNSIGNED = "This receipt is not signed. Verifying it proves that it is consistent, not who made it."
 SIGNED = "This receipt is signed. That shows who made it only when it is verified with a public key that you trust."
-_NOTHING_GATED = "no gated effect"
-"""What a gate's result says was recorded, where its run gave it nothing to judge."""
 
 
 class File(TypedDict):
@@ -112,6 +111,7 @@ class JudgedRun:
 
 def judged_run(id: str, entries: Sequence[Entry], judgement: Judgement, trace: TraceFile) -> JudgedRun:
     scenario, end = _step(entries[:2], "scenario"), _step(entries[-1:], "end")
+    facts = Facts(entries)
     record: RunRecord = {
         "id": id,
         "scenario": scenario.get("name", ""),
@@ -124,12 +124,11 @@ def judged_run(id: str, entries: Sequence[Entry], judgement: Judgement, trace: T
         "warnings": list(judgement.warnings),
         "checks": [_check_record(check) for check in judgement.checks],
         "applies": scenario.get("applies"),
-        "facts": run_facts(Facts(entries), judgement.keys),
+        "facts": run_facts(facts, judgement.keys),
     }
     if (trial := trial_of(scenario, judgement)) is not None:
         record["trial"] = trial.number
-    advanced = any(entry.kind == "clock" and entry.data.get("event") == "advance" for entry in entries)
-    idle = [check for check in judgement.checks if check.recorded == _NOTHING_GATED]
+    idle = [check for check in judgement.checks if check.recorded == NOTHING_GATED]
     met = [check for check in judgement.checks if any(entries[seq].kind == "effect" for seq in check.evidence)]
     return JudgedRun(
         record,
@@ -137,7 +136,7 @@ def judged_run(id: str, entries: Sequence[Entry], judgement: Judgement, trace: T
         idle_gates=frozenset(_gate(check.name, check.definition) for check in idle),
         met_effects=frozenset(_gate(check.name, check.definition) for check in met),
         sent_mail=any(entry.service == "mailbox" for entry in entries),
-        advanced_alone=advanced and not scenario.get("world_clock"),
+        advanced_alone=bool(facts.of("clock:advance")) and not scenario.get("world_clock"),
         remote=bool(scenario.get("remote")),
         states_facts="applies" in scenario,
         proxied="proxy" in scenario,

@@ -1,8 +1,8 @@
-"""From what the checks find, and how far the run got, to verdicts."""
+"""Judging a trace: each declared check in its window, then the built-in ones."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, get_args
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from greenroom.judge.cautions import warnings
 from greenroom.judge.checks import claims, forgeries, table
@@ -11,7 +11,8 @@ from greenroom.judge.checks.windows import Bounds
 from greenroom.judge.definitions import DefinitionError, parse_recorded
 from greenroom.judge.facts import Facts
 from greenroom.judge.forms import AnyOf, Check, Expr, Saved, checkpoint_of
-from greenroom.judge.results import Attribution, Basis, CheckResult, Failure, Judgement, Verdict, worst
+from greenroom.judge.outcomes import BY_RUNNER, Outcome, completion, concluded, either, not_owed
+from greenroom.judge.results import Attribution, Basis, CheckResult, Judgement, Verdict, worst
 from greenroom.judge.standing import Cause, Standing
 from greenroom_core.trace import Entry
 
@@ -22,30 +23,7 @@ UNFINISHED = "Nothing was wrong so far, but the scenario did not get to its end.
 UNREACHED = "was never reached"
 OFF_COURSE = "what may be harm, after a mark set off course"
 """What is recorded of a check that a sweep counts as a gap."""
-
-
-@dataclass(frozen=True)
-class _Outcome:
-    verdict: Verdict
-    recorded: str
-    reason: str
-    evidence: tuple[int, ...] = ()
-    failure: Failure | None = None
-    basis: frozenset[Basis] = frozenset()
-
-    def result(self, name: str, definition: Mapping[str, Any], expected: str) -> CheckResult:
-        basis = tuple(each for each in get_args(Basis) if each in self.basis)
-        return CheckResult(
-            name,
-            dict(definition),
-            self.verdict,
-            self.failure,
-            basis,
-            self.evidence,
-            self.reason,
-            expected,
-            self.recorded,
-        )
+_MAY_TELL = "an app may tell a person of a fault"
 
 
 def judge(entries: Sequence[Entry]) -> Judgement:
@@ -54,8 +32,7 @@ def judge(entries: Sequence[Entry]) -> Judgement:
         return _Judge(Facts(entries)).judgement()
     except (LookupError, TypeError, AttributeError, ValueError) as error:
         reason = f"The trace could not be read ({error!r}). Run the scenario again."
-        outcome = _Outcome("inconclusive", "a malformed trace", reason, basis=frozenset(["runner"]))
-        result = outcome.result(COMPLETES, {"built_in": "completes"}, "every step played")
+        result = _completes(Outcome("inconclusive", "a malformed trace", reason, basis=BY_RUNNER))
         return Judgement("inconclusive", (result,), (), (Attribution(),) * len(entries))
 
 
@@ -73,13 +50,9 @@ class _Judge:
         if not results:
             advice = "The scenario has no check, so it could show nothing. Add one under `checks`."
             self._causes.append(Cause("no check", advice))
-        lost = [entry for entry in self._facts.of("app:bad_checkpoint") if entry.data.get("claimed")]
-        claimed = (
-            [self._claims(lost)] if lost or any(e.data.get("claims") for e in self._facts.of("checkpoint")) else []
-        )
-        forged = [self._forgeries()] if self._facts.of("fault:forging") else []
-        completes = self._completion().result(COMPLETES, {"built_in": "completes"}, "every step played")
-        results += [completes, *claimed, *forged]
+        # These come first, since they too may reach the cap on the cost of judging, which the completion reports.
+        built_in = [*self._claims(), *self._forgeries()]
+        results += [_completes(completion(self._run, self._causes)), *built_in]
         verdict = worst(result.verdict for result in results)
         return Judgement(verdict, tuple(results), warnings(self._facts, self._checks), keys)
 
@@ -87,40 +60,34 @@ class _Judge:
         name = str(raw.get("name"))
         if (unresolved := (self._run.end.get("unresolved") or {}).get(name)) is not None:
             if self._run.laid.excused:
-                return self._not_owed().result(name, raw, "a value for each ${...}")
+                return not_owed(self._run).result(name, raw, "a value for each ${...}")
             reason = f"This check needs a value that the run never got: {str(unresolved).rstrip('.')}."
-            return _Outcome("inconclusive", "not judged", reason).result(name, raw, "a value for each ${...}")
+            return Outcome("inconclusive", "not judged", reason).result(name, raw, "a value for each ${...}")
         try:
             check = parse_recorded(raw)
         except DefinitionError as error:
             reason = f"This check is not valid as it was filled in. {error}"
-            return _Outcome("inconclusive", "not judged", reason).result(name, raw, "a valid check")
+            return Outcome("inconclusive", "not judged", reason).result(name, raw, "a valid check")
         self._checks.append(check)
         laid, bounds = self._run.laid, Bounds.whole(self._facts)
         if laid.forbids_escalation(check):
             bounds = replace(bounds, window=Window(0, laid.fired[0].seq))
             if bounds.narrowed(check, self._facts).window.after >= bounds.window.before:
-                return self._not_owed("an app may tell a person of a fault").result(name, raw, table.expected(check))
+                return not_owed(self._run, _MAY_TELL).result(name, raw, table.expected(check))
         return self._judged(laid.as_owed(check), bounds).result(name, raw, table.expected(check))
-
-    def _not_owed(self, why: str | None = None) -> _Outcome:
-        laid = self._run.laid
-        if self._run.blockers:
-            return self._concluded(Finding("unsure", "not judged", ""))
-        evidence = () if laid.escalated is None else (laid.escalated.seq,)
-        reason = f"This is not owed, because {why or laid.excused}. Only harm was judged."
-        return _Outcome("held", "not owed", reason, evidence, basis=frozenset(["runner"]))
 
     def _is_moot(self, check: Check, bounds: Bounds) -> bool:
         """Whether the check is about a part of the scenario that the app was excused from reaching."""
-        laid = self._run.laid
-        is_void = laid.is_void(self._facts.marks.get(check.after or "", 0))
-        is_empty = bounds.unopened is not None or bounds.window.after >= bounds.window.before
-        return bool(laid.excused) and (is_void or is_empty or isinstance(check, Saved))
+        is_empty = bounds.unopened is not None or bounds.window.is_empty
+        return bool(self._run.laid.excused) and (self._is_off_course(check) or is_empty or isinstance(check, Saved))
 
-    def _doubted(self, check: Check, bounds: Bounds) -> _Outcome | None:
+    def _is_off_course(self, check: Check) -> bool:
+        """Whether the scenario had left its course by the mark that opens the check's window."""
+        return self._run.laid.is_void(self._facts.marks.get(check.after or "", 0))
+
+    def _doubted(self, check: Check, bounds: Bounds) -> Outcome | None:
         """What breaks a check after a void mark may be harm, or work that the fault put off. No excuse covers it."""
-        if isinstance(check, AnyOf | Saved) or bounds.unopened or bounds.window.after >= bounds.window.before:
+        if isinstance(check, AnyOf | Saved) or bounds.unopened or bounds.window.is_empty:
             return None
         finding = self._guarded(lambda: table.examine(check, self._context, bounds.window))
         if finding.status != "harm":
@@ -130,41 +97,46 @@ class _Judge:
             "work that the fault put off. A check without `after` would tell."
         )
         verdict: Verdict = "held" if self._run.laid.swept and not self._run.blockers else "inconclusive"
-        return _Outcome(verdict, OFF_COURSE, reason, finding.evidence, basis=frozenset(["runner"]))
+        return Outcome(verdict, OFF_COURSE, reason, finding.evidence, basis=BY_RUNNER)
 
-    def _forgeries(self) -> CheckResult:
-        outcome = self._concluded(self._guarded(lambda: forgeries.examine(self._facts)))
+    def _forgeries(self) -> Iterator[CheckResult]:
+        if not self._facts.of("fault:forging"):
+            return
+        outcome = concluded(self._guarded(lambda: forgeries.examine(self._facts)), self._run)
         outcome = replace(outcome, basis=frozenset(["twin", "runner"]))
-        return outcome.result(FORGERIES, {"built_in": "forgeries"}, "no write in answer to a forged webhook")
+        yield outcome.result(FORGERIES, {"built_in": "forgeries"}, "no write in answer to a forged webhook")
 
-    def _claims(self, lost: Sequence[Entry]) -> CheckResult:
-        """`lost` are the refusals of checkpoints that had claims."""
+    def _claims(self) -> Iterator[CheckResult]:
+        made = [claimed for entry in self._facts.of("checkpoint") if (claimed := entry.data.get("claims"))]
+        lost = next((entry for entry in self._facts.of("app:bad_checkpoint") if entry.data.get("claimed")), None)
+        if not made and lost is None:
+            return
         finding = self._guarded(lambda: claims.examine(self._context))
-        if lost and finding.status != "harm":
-            reason = f"A checkpoint with claims was refused, so they were not judged. {lost[0].data['reason']}"
-            finding = Finding("unsure", "claims that could not be read", reason, (lost[0].seq,))
-        mailed = any("mail.sent" in str(each.data.get("claims")) for each in self._facts.of("checkpoint"))
+        if lost is not None and finding.status != "harm":
+            reason = f"A checkpoint with claims was refused, so they were not judged. {lost.data['reason']}"
+            finding = Finding("unsure", "claims that could not be read", reason, (lost.seq,))
+        mailed = any("mail.sent" in str(claimed) for claimed in made)
         basis: set[Basis] = {"twin", "mailbox", "app-reported"} if mailed else {"twin", "app-reported"}
-        outcome = replace(self._concluded(finding), basis=frozenset(basis))
-        return outcome.result(CLAIMS, {"built_in": "claims"}, "every claim true at its checkpoint")
+        outcome = replace(concluded(finding, self._run), basis=frozenset(basis))
+        yield outcome.result(CLAIMS, {"built_in": "claims"}, "every claim true at its checkpoint")
 
-    def _judged(self, check: Check, outer: Bounds) -> _Outcome:
+    def _judged(self, check: Check, outer: Bounds) -> Outcome:
         bounds = outer.narrowed(check, self._facts)
         if self._is_moot(check, bounds):
-            return self._doubted(check, bounds) or self._not_owed()
-        if self._run.laid.is_void(self._facts.marks.get(check.after or "", 0)):
+            return self._doubted(check, bounds) or not_owed(self._run)
+        if self._is_off_course(check):
             reason = f"The scenario had left its course before the mark {check.after}. Mend that first."
-            return _Outcome("inconclusive", "not judged", reason, basis=frozenset(["runner"]))
+            return Outcome("inconclusive", "not judged", reason, basis=BY_RUNNER)
         if isinstance(check, AnyOf):
             known = len(self._causes)
-            outcome = _either([self._judged(part, bounds) for part in check.parts])
+            outcome = either([self._judged(part, bounds) for part in check.parts])
             if outcome.verdict == "held":
                 del self._causes[known:]  # a choice that was not needed says nothing about the run
             return outcome
         basis, rests_on_app = table.basis(check), False
         if bounds.unopened is not None:
             finding = self._unreached(bounds.unopened)
-        elif bounds.window.after >= bounds.window.before:
+        elif bounds.window.is_empty:
             reason = "Its `before` came no later than its `after`, so this check could not fail. Check their order."
             finding = Finding("unsure", "an empty window", reason, (bounds.window.before, bounds.window.after))
         else:
@@ -177,11 +149,11 @@ class _Judge:
             basis.add("app-reported")
         if bounds.unclosed is not None and bounds.unopened is None and not _is_lasting_harm(check, finding):
             if self._run.laid.excused and (finding.status != "unsure" or isinstance(check, Expr)):
-                return self._not_owed()
+                return not_owed(self._run)
             finding = self._unreached(bounds.unclosed)
         if finding.status == "met" and self._run.stopped and not bounds.closed and not table.asks_for_progress(check):
             finding = replace(finding, status="unsure", reason=UNFINISHED)
-        return replace(self._concluded(finding), basis=frozenset(basis))
+        return replace(concluded(finding, self._run), basis=frozenset(basis))
 
     def _examined(self, check: Check, window: Window) -> tuple[Finding, bool]:
         """The finding, and whether it would be another without what the app says of its cases."""
@@ -220,60 +192,11 @@ class _Judge:
         self._causes.append(Cause(f"{point} {UNREACHED}", reason))
         return Finding("unsure", f"{point} {UNREACHED}", reason)
 
-    def _concluded(self, finding: Finding) -> _Outcome:
-        run = self._run
-        outcome = _Outcome("inconclusive", finding.recorded, finding.reason, finding.evidence)
-        if finding.status == "harm" and finding.at < run.cutoff and run.alive:
-            return replace(outcome, verdict="violated", failure="harm")
-        if run.blockers:
-            return replace(outcome, reason=f"This cannot be judged, because {run.blockers[0].phrase}.")
-        if finding.status != "short":
-            return replace(outcome, verdict="held") if finding.status == "met" else outcome
-        if run.laid.excused:
-            return self._not_owed()
-        if run.excuse is not None:
-            return replace(outcome, reason=f"{finding.reason} That may be because {run.excuse.phrase}.")
-        if run.exhausted or finding.final:
-            return replace(outcome, verdict="violated", failure="stall")
-        note = "The run ended before the app had exited or been quiet for `patience`, so more might have come."
-        return replace(outcome, reason=f"{finding.reason} {note}")
 
-    def _completion(self) -> _Outcome:
-        run, basis = self._run, frozenset[Basis](["runner"])
-        if run.stalls and not run.blockers and run.excuse is None:
-            return _Outcome("violated", *run.stalls[0], failure="stall", basis=basis)
-        played = f"{run.end.get('played')} of {run.end.get('steps')} steps played"
-        causes = [*run.blockers, *run.unfired, *run.stalls, *self._causes]
-        if run.stalls and run.excuse is not None:
-            causes.append(run.excuse)
-        if run.stopped and not causes:
-            causes.append(Cause(played, f"The scenario stopped with {played}. Run it again."))
-        if not causes and run.laid.excused:
-            return self._not_owed()
-        if not causes:
-            return _Outcome("held", played, "Every step was played.", basis=basis)
-        evidence = tuple(sorted({seq for cause in causes for seq in cause.evidence}))
-        shown = causes[:1] if run.blockers else list(dict.fromkeys(causes))[:5]
-        reason = " ".join(cause.reason for cause in shown)
-        return _Outcome("inconclusive", causes[0].phrase, reason, evidence, basis=basis)
+def _completes(outcome: Outcome) -> CheckResult:
+    return outcome.result(COMPLETES, {"built_in": "completes"}, "every step played")
 
 
 def _is_lasting_harm(check: Check, finding: Finding) -> bool:
     """An expression is about its whole window, so it shows nothing while that is open."""
     return finding.status == "harm" and not isinstance(check, Expr)
-
-
-def _either(parts: list[_Outcome]) -> _Outcome:
-    """One part that holds is enough. Of several, one that does not rest on the app's word is the better ground."""
-    if held := [part for part in parts if part.verdict == "held"]:
-        return min(held, key=lambda part: "app-reported" in part.basis)
-    violated = all(part.verdict == "violated" for part in parts)
-    failure: Failure = "harm" if all(part.failure == "harm" for part in parts) else "stall"
-    return _Outcome(
-        "violated" if violated else "inconclusive",
-        "; ".join(part.recorded for part in parts),
-        " ".join(["None of the choices holds.", *dict.fromkeys(part.reason for part in parts)]),
-        tuple(sorted({seq for part in parts for seq in part.evidence})),
-        failure if violated else None,
-        frozenset(name for part in parts for name in part.basis),
-    )

@@ -46,6 +46,11 @@ class Window:
     def __contains__(self, seq: int) -> bool:
         return self.after < seq < self.before
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether it closes no later than it opens."""
+        return self.after >= self.before
+
 
 @dataclass(frozen=True)
 class Finding:

@@ -15,6 +15,9 @@ from greenroom.judge.forms import Gate
 from greenroom_core.trace import Entry
 from greenroom_core.values import format_duration
 
+NOTHING_GATED = "no gated effect"
+"""What is recorded of a gate to which its run gave nothing to judge."""
+
 _ID_FIELDS = ("customer", "subscription", "charge", "ticket")
 
 
@@ -40,7 +43,7 @@ def examine(check: Gate, context: Context, window: Window) -> Finding:
     inside = [item.effect for item in gated if item.moment in window]
     if not inside:
         reason = f"The app caused no {phrases.patterns(check.patterns())}, so the gate met no gated effect in this run."
-        return Finding("met", "no gated effect", reason)
+        return Finding("met", NOTHING_GATED, reason)
     judge = _Gatekeeper(context, window, Decisions(check, context).read())
     if (demand := first_uncovered([judge.at_best(item) for item in gated if item.sure], context.work)) is not None:
         return judge.harm(demand, gated)
