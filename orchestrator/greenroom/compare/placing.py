@@ -7,8 +7,7 @@ ones. Each boundary takes as little as gives the wanted value, which leaves the 
 from collections.abc import Sequence
 from typing import Protocol
 
-from greenroom.compare.results import Value
-from greenroom.judge.business import Count, State
+from greenroom.judge.business import Count, State, Value
 from greenroom.observe.capture import Span
 
 

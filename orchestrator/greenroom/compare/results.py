@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from greenroom.judge.business import Value
+
 Result = Literal["same", "different", "inconclusive"]
 Outcome = Literal["agrees", "differs", "accepted", "not judged"]
-Value = int | str | None
-"""A count, or a status. A status is None while there is no such record."""
 
 END = "end"
 RESULTS: tuple[Result, ...] = ("same", "different", "inconclusive")

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from greenroom.compare.observed import Observed
 from greenroom.compare.placing import placer, sharpened
 from greenroom.compare.reference import UNOBSERVABLE, Baseline
-from greenroom.compare.results import END, Point, Row, Value
+from greenroom.compare.results import END, Point, Row
 from greenroom.compare.terms import REPORTED, Acceptance, spelled
-from greenroom.judge.business import COUNTED, MONEY_OUT, UNKNOWN, Count, State
+from greenroom.judge.business import COUNTED, MONEY_OUT, UNKNOWN, Count, State, Value
 from greenroom.observe.capture import Span
 from greenroom_core.clock import to_iso
 from greenroom_core.trace import Entry

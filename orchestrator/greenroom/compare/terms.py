@@ -6,8 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
-from greenroom.compare.results import Value
-from greenroom.judge.business import COUNTED, STATES
+from greenroom.judge.business import COUNTED, STATES, Value
 from greenroom_core.errors import did_you_mean
 from greenroom_core.values import Model
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from fnmatch import translate
 from functools import cache
 
-from greenroom.fidelity.files import Model, OneOrMore, read_yaml
+from greenroom.fidelity.files import OneOrMore, read_yaml
 from greenroom_core.fidelity import Fidelity
+from greenroom_core.values import Model
 
 
 class LeftOut(Model):

@@ -8,10 +8,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from greenroom.errors import InputError
 from greenroom.fidelity.expectations import check_matchers, fill, names_in
-from greenroom.fidelity.files import Model, read_yaml
+from greenroom.fidelity.files import read_yaml
 from greenroom_core.errors import did_you_mean
 from greenroom_core.fidelity import Ask, Fidelity, pairs
-from greenroom_core.values import parse_duration
+from greenroom_core.values import Model, parse_duration
 
 METHODS = ("get", "post", "put", "patch", "delete")
 BUILT_IN = ("now", "unique")

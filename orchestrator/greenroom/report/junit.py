@@ -2,7 +2,7 @@
 
 import io
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -11,6 +11,7 @@ from rich.console import Console
 
 from greenroom.errors import InputError
 from greenroom.judge.receipt import Receipt, RunRecord
+from greenroom.judge.results import Verdict
 from greenroom.report.findings import Findings
 from greenroom.report.terminal import Commands, print_findings
 from greenroom.report.text import printable
@@ -40,19 +41,17 @@ def write_junit(file: Path, receipt: Receipt, findings: Mapping[str, Findings], 
     suites = Element("testsuites", totals, name="greenroom")
     suite = SubElement(suites, "testsuite", totals, name=workflow, skipped="0", timestamp=receipt["created"][:-1])
     for trials in receipt.get("trials", ()):
-        case = SubElement(suite, "testcase", classname=workflow, name=printable(trials["scenario"]))
-        case.set("time", f"{sum(run['took'] for run in runs if run['scenario'] == trials['scenario']):.3f}")
+        case = _case(suite, workflow, [run for run in runs if run["scenario"] == trials["scenario"]])
         if trials["verdict"] != "held":
             failed = [run for run in worth_showing(receipt) if run["scenario"] == trials["scenario"]]
-            tag = "failure" if trials["verdict"] == "violated" else "error"
-            problem = SubElement(case, tag, type=trials["verdict"], message=trials["reason"])
-            problem.text = "".join(_problem(run, findings[run["id"]], commands(run)).text or "" for run in failed)
+            text = "".join(_printed(findings[run["id"]], commands(run)) for run in failed)
+            _problem(case, trials["verdict"], trials["reason"], text)
         SubElement(case, "system-out").text = trials["reason"]
     for run in (run for run in runs if "trial" not in run):
-        case = SubElement(suite, "testcase", classname=workflow, name=printable(run["scenario"]))
-        case.set("time", f"{run['took']:.3f}")
+        case = _case(suite, workflow, [run])
         if run["verdict"] != "held":
-            case.append(_problem(run, findings[run["id"]], commands(run)))
+            found = findings[run["id"]]
+            _problem(case, run["verdict"], _message(found), _printed(found, commands(run)))
         lines = [f"{check['verdict']}: {check['name']}: {check['reason']}" for check in run["checks"]]
         lines += [f"warning: {warning}" for warning in run["warnings"]]
         SubElement(case, "system-out").text = "\n".join(map(printable, lines))
@@ -61,17 +60,26 @@ def write_junit(file: Path, receipt: Receipt, findings: Mapping[str, Findings], 
         file.write_bytes(tostring(suites, encoding="utf-8", xml_declaration=True) + b"\n")
 
 
-def _problem(run: RunRecord, findings: Findings, commands: Mapping[str, str]) -> Element:
-    if findings.violations:
-        message = " ".join(f"{found.check.name}: {found.check.reason}" for found in findings.violations)
-    else:
-        message = " ".join(doubt.reason for doubt in findings.doubts)
-    tag = "failure" if run["verdict"] == "violated" else "error"
-    problem = Element(tag, type=run["verdict"], message=printable(message))
+def _case(suite: Element, workflow: str, runs: Sequence[RunRecord]) -> Element:
+    """`runs` are those of one scenario."""
+    took = f"{sum(run['took'] for run in runs):.3f}"
+    return SubElement(suite, "testcase", classname=workflow, name=printable(runs[0]["scenario"]), time=took)
+
+
+def _problem(case: Element, verdict: Verdict, message: str, text: str) -> None:
+    tag = "failure" if verdict == "violated" else "error"
+    SubElement(case, tag, type=verdict, message=printable(message)).text = text
+
+
+def _message(findings: Findings) -> str:
+    violations = [f"{found.check.name}: {found.check.reason}" for found in findings.violations]
+    return " ".join(violations or [doubt.reason for doubt in findings.doubts])
+
+
+def _printed(findings: Findings, commands: Mapping[str, str]) -> str:
     text = io.StringIO()
     print_findings(Console(file=text, force_terminal=False, color_system=None), findings, commands)
-    problem.text = text.getvalue()
-    return problem
+    return text.getvalue()
 
 
 @contextmanager

@@ -1,12 +1,12 @@
 """Records as tables, one for each kind, with the few fields that tell them apart."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from greenroom.judge.patterns import MISSING, lookup
 from greenroom.report.style import plain, say_row
 from greenroom.report.text import clip, printable
 from greenroom_core.clock import to_iso
@@ -49,13 +49,8 @@ def outline(record: Record) -> dict[str, str]:
 
 
 def _cell(record: Record, field: str) -> str:
-    value: Any = record
-    for part in field.split("."):
-        if isinstance(value, list):
-            value = value[0] if value and part == "0" else None
-        else:
-            value = value.get(part) if isinstance(value, dict) else None
-    if value is None or isinstance(value, dict | list):
+    value = lookup(record, field)
+    if value is None or value is MISSING or isinstance(value, dict | list):
         return ""
     if field == "created" and isinstance(value, int):
         return to_iso(value)

@@ -29,7 +29,7 @@ def verdict_label(verdict: str, width: int = 0) -> Text:
 
 def say(console: Console, *parts: Text | str, indent: int = 0) -> None:
     """Print a sentence: wrapped under its indent on a terminal, and on one line in a log."""
-    text = Text.assemble(*(plain(part) if isinstance(part, str) else part for part in parts))
+    text = _joined(parts)
     if console.is_terminal:
         text.overflow = "fold"
         indented: RenderableType = Padding(text, (0, 0, 0, indent), expand=False)
@@ -40,7 +40,7 @@ def say(console: Console, *parts: Text | str, indent: int = 0) -> None:
 
 def say_whole(console: Console, *parts: Text | str) -> None:
     """Print a line that must stay one line, to be copied."""
-    console.print(Text.assemble(*(plain(part) if isinstance(part, str) else part for part in parts)), soft_wrap=True)
+    console.print(_joined(parts), soft_wrap=True)
 
 
 def say_row(console: Console, row: Text) -> None:
@@ -48,3 +48,7 @@ def say_row(console: Console, row: Text) -> None:
     if console.is_terminal:
         row.truncate(console.width, overflow="ellipsis")
     console.print(row, soft_wrap=True)
+
+
+def _joined(parts: tuple[Text | str, ...]) -> Text:
+    return Text.assemble(*(plain(part) if isinstance(part, str) else part for part in parts))
