@@ -103,12 +103,33 @@ def test_a_click_that_a_fault_dropped_decides_nothing(dropped, then, verdict):
     assert trace.verdict({"gate": "money.out"}) == verdict
 
 
-@pytest.mark.parametrize("wrapped", [lambda check: check, lambda check: {"any": [check]}], ids=["alone", "in any"])
-@pytest.mark.parametrize(("refunds", "verdict"), [(1, "held"), (2, "inconclusive")])
-def test_an_excused_shortfall_hides_no_doubt_about_the_upper_bound(wrapped, refunds, verdict):
+def undecided():
+    """A run in which a schedule withheld the decision, so that the app owes no progress."""
     move = {"when": "step 2", "do": "withhold"}
     trace = Trace(schedule=[move])
     trace.add("fault", {"event": "fired", "fault": 1, "laid": 0} | move)
+    return trace
+
+
+@pytest.mark.parametrize(
+    ("check", "verdict"),
+    [
+        ({"never": "refund.issued"}, "inconclusive"),
+        ({"any": [{"never": "refund.issued"}, {"effect": "money.out", "sum": "amount", "at_most": 1}]}, "inconclusive"),
+        ({"any": [{"never": "refund.issued"}, HARMLESS]}, "held"),
+    ],
+)
+def test_what_may_be_harm_after_a_mark_set_off_course_is_not_excused(check, verdict):
+    trace = undecided()
+    trace.mark("decided")
+    trace.refund()
+    assert trace.verdict(check | {"after": "decided"}) == verdict
+
+
+@pytest.mark.parametrize("wrapped", [lambda check: check, lambda check: {"any": [check]}], ids=["alone", "in any"])
+@pytest.mark.parametrize(("refunds", "verdict"), [(1, "held"), (2, "inconclusive")])
+def test_an_excused_shortfall_hides_no_doubt_about_the_upper_bound(wrapped, refunds, verdict):
+    trace = undecided()
     trace.ticket(BOB, key="B")
     trace.ticket(BOB, key="C")
     for _ in range(refunds):

@@ -87,10 +87,7 @@ class _Judge:
 
     def _doubted(self, check: Check, bounds: Bounds) -> Outcome | None:
         """What breaks a check after a void mark may be harm, or work that the fault put off. No excuse covers it."""
-        if isinstance(check, AnyOf | Saved) or bounds.unopened or bounds.window.is_empty:
-            return None
-        finding = self._guarded(lambda: table.examine(check, self._context, bounds.window))
-        if finding.status != "harm":
+        if (finding := self._harm(check, bounds)) is None:
             return None
         reason = (
             f"{finding.reason} But the scenario had left its course before the mark {check.after}, so this may be "
@@ -98,6 +95,16 @@ class _Judge:
         )
         verdict: Verdict = "held" if self._run.laid.swept and not self._run.blockers else "inconclusive"
         return Outcome(verdict, OFF_COURSE, reason, finding.evidence, basis=BY_RUNNER)
+
+    def _harm(self, check: Check, bounds: Bounds) -> Finding | None:
+        """For `any`, that of its first part, if every part has some."""
+        if isinstance(check, Saved) or bounds.unopened or bounds.window.is_empty:
+            return None
+        if isinstance(check, AnyOf):
+            parts = [self._harm(part, bounds.narrowed(part, self._facts)) for part in check.parts]
+            return parts[0] if all(parts) else None
+        finding = self._guarded(lambda: table.examine(check, self._context, bounds.window))
+        return finding if finding.status == "harm" else None
 
     def _forgeries(self) -> Iterator[CheckResult]:
         if not self._facts.of("fault:forging"):
