@@ -42,7 +42,7 @@ class Ties:
         keys = self.cases_of(self._graph.owners(record))
         if not keys:
             return UNTIED
-        return Tie(keys, "runner" if keys == self._evidence.runner.get(record) else "party")
+        return Tie(keys, "runner" if keys == frozenset(self._evidence.runner.get(record, ())) else "party")
 
     def cases_of(self, owners: Owners) -> Keys:
         """The cases whose own customer this is, by the runner's word or the app's."""
