@@ -70,6 +70,17 @@ def test_a_written_off_invoice_can_still_be_paid(api, unpaid):
     assert "invoice.opened" not in api.news()
 
 
+def changed_kinds(api):
+    return [effect["kind"] for effect in api.world.effects("record.changed")]
+
+
+def test_a_write_off_shows_beside_the_subscription_that_it_makes_active(api, unpaid):
+    earlier = changed_kinds(api)
+    api.invoices.mark_uncollectible(unpaid)
+    assert api.news() == ["subscription.changed", "record.changed"]
+    assert changed_kinds(api) == [*earlier, "invoice"]
+
+
 def test_finalize_does_not_charge(api):
     api.world.advance(10 * DAY)
     draft = api.latest_invoice().id
@@ -102,6 +113,12 @@ def test_a_note_counts_each_part_once(api):
     api.credit_notes.update(made.id, {"memo": "Sorry"})
     assert (api.credit_notes.retrieve(made.id).memo, api.amounts("credit.issued")) == ("Sorry", [300])
     assert ids(api.credit_notes.list({"customer": "cus_ana"})) == [made.id]
+
+
+def test_the_out_of_band_part_of_a_note_shows_beside_its_refund(api):
+    note(api, amount=1000, refund_amount=100, out_of_band_amount=900)
+    assert api.news() == ["refund.issued", "refund.completed", "record.changed"]
+    assert changed_kinds(api) == ["credit_note"]
 
 
 def test_a_linked_refund_moves_no_more_money(api):

@@ -22,10 +22,21 @@ _RENEWAL_FIELDS = {"items", "latest_invoice"}
 _TERMS = ("billing_cycle_anchor", "collection_method", "days_until_due", "discounts", "pause_collection", "trial_end")
 
 
-def effects(changes: Sequence[Change]) -> Iterator[Effect]:
-    for change in changes:
-        if rule := _RULES.get(change.kind):
-            yield from rule(change)
+def effects(changes: Sequence[Change]) -> list[Effect]:
+    found = [effect for change in changes if change.kind in _RULES for effect in _RULES[change.kind](change)]
+    if not found:
+        return []
+    # A write with no effect is `record.changed` anyway. One with others must not hide money that is given up.
+    told = {effect.change.ref for effect in found}
+    untold = [change for change in changes if _gives_up_money(change) and change.ref not in told]
+    return found + [Effect("record.changed", change, {"kind": change.kind.name}) for change in untold]
+
+
+def _gives_up_money(change: Change) -> bool:
+    """Whether this is a write-off, or a note that is settled elsewhere. Neither moves value at Stripe."""
+    if change.kind is INVOICES:
+        return change.became("status", "uncollectible")
+    return change.kind is CREDIT_NOTES and change.before is None and bool(change.record["out_of_band_amount"])
 
 
 def _money(record: Record, amount: int) -> Record:
