@@ -104,6 +104,14 @@ def test_update_undoes_a_cancellation_but_cannot_move_it(club):
     assert club.happened("subscription")[2:] == ["subscription.resumed", "subscription.changed"]
 
 
+@pytest.mark.parametrize("terms", [{"price_override_money": usd(50)}, {"tax_percentage": "5"}, {"card_id": None}])
+def test_undoing_a_cancellation_does_not_hide_new_terms(club, terms):
+    id, api = club.subscribe().id, club.api.subscriptions
+    api.cancel(id)
+    api.update(id, subscription={"canceled_date": None} | terms)
+    assert club.happened("subscription")[2:] == ["subscription.resumed", "subscription.changed"]
+
+
 @covers(f"POST {ONE}/pause", f"GET {ONE}/events")
 def test_a_pause_skips_whole_cycles(club):
     id = club.subscribe().id

@@ -11,6 +11,8 @@ from greenroom_square.subscription_billing import ENDED
 
 # A renewal moves these, and its invoice tells of it.
 _RENEWAL_FIELDS = {"version", "invoice_ids", "charged_through_date"}
+# These bear on what is paid, so a cancellation that the same write undoes must not hide them.
+_TERMS = ("card_id", "price_override_money", "tax_percentage")
 
 
 def effects(changes: Sequence[Change], view: View) -> Iterator[Effect]:
@@ -74,7 +76,8 @@ def _subscription(change: Change) -> Iterator[Effect]:
         names.append("cancel_scheduled" if "canceled_date" in after else "resumed")
     elif before.get("status") in ("PAUSED", "DEACTIVATED") and after["status"] == "ACTIVE":
         names.append("resumed")
-    elif before and any(before.get(name) != after.get(name) for name in (before.keys() | after) - _RENEWAL_FIELDS):
+    telling = _TERMS if names else (before.keys() | after) - _RENEWAL_FIELDS
+    if before and any(before.get(name) != after.get(name) for name in telling):
         names.append("changed")
     for name in names:
         yield Effect(f"subscription.{name}", change, {"customer": after["customer_id"], "subscription": after["id"]})
