@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from greenroom_core.clock import to_iso
 from greenroom_core.effects import EFFECTS, Effect
+from greenroom_core.mail.body import read_body
+from greenroom_core.mail.decoding import unfold
+from greenroom_core.mail.headers import Headers
 from greenroom_core.records import Change, Kind, Links, Record, View, by, mailto
 from greenroom_core.transaction import Transaction
 from greenroom_core.twin import MailTwin
 from greenroom_core.wire import Call, Mail
-from greenroom_mailbox.body import read_body
-from greenroom_mailbox.decoding import unfold
-from greenroom_mailbox.headers import Headers
 
 LINKED_REFERENCES = 100
 
@@ -60,7 +60,9 @@ class Mailbox(MailTwin):
             "subject": headers.text("subject"),
             "text": "\n".join(body.texts),
             "html": "\n".join(body.html) or None,
-            "attachments": body.attachments,
+            "attachments": [
+                {"name": file.name, "type": file.type, "size": len(file.content)} for file in body.attachments
+            ],
         }
         tx.create(MESSAGES, message)
         return Call("/", {"from": message["sender"], "to": recipients, "subject": message["subject"]}, write=True)

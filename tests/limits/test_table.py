@@ -33,7 +33,7 @@ ROWS = {
     "A checkpoint request": "greenroom_relay.checkpoints:MAX_BYTES greenroom_relay.checkpoints:MAX_BATCH",
     "Steps or checks": f"{FILE}.plain:MOST_ITEMS",
     "A mail": "greenroom_relay.smtp:MAX_MESSAGE greenroom_relay.smtp:MAX_RECIPIENTS",
-    "MIME nesting": "greenroom_mailbox.body:MAX_DEPTH",
+    "MIME nesting": "greenroom_core.mail.body:MAX_DEPTH",
     "An app's sockets": "greenroom_relay.sockets:MAX_CONNECTIONS greenroom_relay.sockets:MAX_FRAME",
     "Wall time": "greenroom.play.runner:MAX_SECONDS",
     "Entries": " ".join(f"greenroom_core.world:Caps.{name}" for name in ("entries", "bytes", "timers")),

@@ -81,6 +81,28 @@ def test_a_mails_files_and_other_recipients_join_the_ticket(desk):
     assert (desk.facts()[-1], desk.ticket(1)["email_cc_ids"]) == (("ticket.replied", "Me too"), [BEN])
 
 
+def test_an_html_mail_opens_a_ticket_with_what_a_reader_sees(desk):
+    message = letter()
+    html = '<title>Mail</title><style>p {color: red}</style><p>Refund <a href="https://shop.example/7">this</a></p>'
+    message.set_content(html, subtype="html")
+    desk.mail(message)
+    assert desk.zenpy.tickets(id=1).description == "Refund this (https://shop.example/7)"
+
+
+def test_the_text_after_an_inline_picture_is_kept(desk):
+    message = letter("Please cancel")
+    message.add_attachment(b"PNG", maintype="image", subtype="png", filename="plan.png", disposition="inline")
+    message.add_attachment("but not before June.", disposition="inline")
+    desk.mail(message)
+    assert desk.zenpy.tickets(id=1).description.split() == ["Please", "cancel", "but", "not", "before", "June."]
+
+
+def test_a_mail_in_an_undeclared_character_set_stays_readable(desk):
+    desk.mail("From: Zoë <zoe@example.com>\r\nSubject: Kündigung\r\n\r\nGrüße".encode("cp1252"))
+    ticket = desk.zenpy.tickets(id=1)
+    assert (ticket.requester.name, ticket.subject, ticket.description) == ("Zoë", "Kündigung", "Grüße")
+
+
 PIECES = [b"From: ", b"a@b.co", b"\r\n", b"\r\n\r\n", b"Subject: ", b"=?x?b?\xff?=", b"=?utf-8?b?A?=", b"(" * 2000]
 PIECES += [
     b"Content-Type: multipart/mixed; boundary=b\r\n",

@@ -24,7 +24,7 @@ class Draft:
 def draft(params: CommentParams, author: Record, *, public: bool) -> Draft | None:
     """The comment, or None if it has no text. `public` is what holds where the parameters do not say."""
     if params.html_body:
-        markup, text = params.html_body, text_of(params.html_body)
+        markup, text = params.html_body, _text_of(params.html_body)
     else:
         text = (params.body or params.value or "").strip()
         paragraphs = (html.escape(part, quote=False) for part in re.split(r"\n{2,}", text.replace("\r\n", "\n")))
@@ -33,6 +33,6 @@ def draft(params: CommentParams, author: Record, *, public: bool) -> Draft | Non
     return Draft(author, text, wrapped, public if params.public is None else params.public) if text else None
 
 
-def text_of(markup: str) -> str:
+def _text_of(markup: str) -> str:
     lines = re.sub(r"(?i)<br ?/?>|</(?:div|li|tr)>", "\n", re.sub(r"(?i)</(?:p|h[1-6])>", "\n\n", markup))
     return html.unescape(re.sub(r"<[a-zA-Z/!][^<>]*>", "", lines)).strip()

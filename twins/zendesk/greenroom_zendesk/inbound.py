@@ -50,7 +50,7 @@ def take_mail(tx: Transaction, mail: Mail) -> Acted | None:
 def _extras(tx: Transaction, letter: Letter) -> people.Extras:
     others = {address.lower(): name for name, address in letter.addressed if not is_support_address(address)}
     return people.Extras(
-        tuple(attachments.upload(tx, file.name, file.content_type, file.content)["id"] for file in letter.files),
+        tuple(attachments.upload(tx, file.name, file.type, file.content)["id"] for file in letter.files if file.name),
         tuple(Copy(user_email=address, user_name=name) for address, name in others.items() if address != letter.sender),
     )
 

@@ -4,7 +4,7 @@ import re
 from email.parser import BytesHeaderParser
 from email.utils import getaddresses
 
-from greenroom_mailbox.decoding import decode_words, unfold
+from greenroom_core.mail.decoding import decode_words, unfold
 
 
 class Headers:
@@ -24,9 +24,14 @@ class Headers:
         """Every header, under the first spelling of its name."""
         return {written: self.text(name) for name, written in self._written.items()}
 
+    def people(self, name: str) -> list[tuple[str, str]]:
+        """Display names and addresses. They are parted before decoding, since a name may look like an address."""
+        found = (person for value in self._values.get(name, ()) for person in _people(value))
+        return [(decode_words(shown), address) for shown, address in found]
+
     def addresses(self, name: str) -> list[str]:
-        """In lower case. They are read before decoding, since a decoded display name may look like an address."""
-        return [address.lower() for value in self._values.get(name, ()) for address in _addresses(value)]
+        """In lower case."""
+        return [address.lower() for _, address in self.people(name)]
 
     def message_ids(self, *names: str) -> list[str]:
         """Each once and in angle brackets, which some senders leave off."""
@@ -35,10 +40,10 @@ class Headers:
         return list(dict.fromkeys(f"<{id}>" for id in ids))
 
 
-def _addresses(value: str) -> list[str]:
+def _people(value: str) -> list[tuple[str, str]]:
     try:
-        parsed = [address for _, address in getaddresses([value]) if address]
+        parsed = [(shown, address) for shown, address in getaddresses([value]) if address]
     except RecursionError:
         parsed = []
     # Newer Pythons give up on a whole header for one stray comma.
-    return parsed or [word for word in re.split(r'[\s<>(),;:"]+', value) if "@" in word]
+    return parsed or [("", word) for word in re.split(r'[\s<>(),;:"]+', value) if "@" in word]

@@ -7,18 +7,24 @@ from email.errors import MessageError
 from email.message import Message
 from email.policy import Compat32
 
-from greenroom_core.records import Record
-from greenroom_mailbox.decoding import decode_text, decode_words, unfold
-from greenroom_mailbox.html_text import html_to_text
+from greenroom_core.mail.decoding import decode_text, decode_words, unfold
+from greenroom_core.mail.html_text import html_to_text
 
 MAX_DEPTH = 32
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str | None
+    type: str
+    content: bytes
 
 
 @dataclass
 class Body:
     texts: list[str] = field(default_factory=list)
     html: list[str] = field(default_factory=list)
-    attachments: list[Record] = field(default_factory=list)
+    attachments: list[Attachment] = field(default_factory=list)
 
 
 class _Lenient(Compat32):
@@ -54,7 +60,7 @@ def _read(part: Message, body: Body, depth: int) -> list[str]:
     readable = type in ("text/plain", "text/html") or type.startswith("multipart/")  # one that lost its boundary
     if not readable or name or part.get_content_disposition() == "attachment":
         shown_name = decode_words(name.encode(errors="replace").decode()) if name else None
-        body.attachments.append({"name": shown_name, "type": type, "size": len(data)})
+        body.attachments.append(Attachment(shown_name, type, data))
         return []
     text = _newlines(decode_text(data, part.get_content_charset()))
     if type == "text/html":

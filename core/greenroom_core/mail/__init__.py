@@ -1,0 +1,1 @@
+"""Reading a mail, however malformed, for the twins that take one."""
