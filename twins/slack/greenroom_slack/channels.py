@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 from greenroom_core.ids import UPPER
+from greenroom_core.jsontree import without
 from greenroom_core.records import Record, View
 from greenroom_core.transaction import Transaction
 from greenroom_slack.kinds import CHANNELS, READ_MARKS, USERS
@@ -123,7 +124,7 @@ def name_of(view: View, id: str) -> str:
 def show_channel(tx: Transaction, channel: Record, *, count: bool = False, alone: bool = False) -> Record:
     """A conversation that is shown `alone`, and not in a list, says how far the bot has read."""
     tx.show(CHANNELS, channel["id"])
-    shown = {name: value for name, value in channel.items() if name != "members"}
+    shown = without(channel, "members")
     if not channel["is_im"]:
         shown["is_member"] = is_member(channel, BOT_USER)
     if alone and is_member(channel, BOT_USER):

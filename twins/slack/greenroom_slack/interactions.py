@@ -1,5 +1,6 @@
 """The payloads that tell the app what a person did. A `response_url` is only a path until it is sent."""
 
+from greenroom_core.jsontree import without
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_slack import messages, response_urls, triggers, views, workspace
@@ -84,7 +85,7 @@ def _in_view(tx: Transaction, type: str, user: Record, view: Record) -> Record:
 
 
 def _action(tx: Transaction, button: Button) -> Record:
-    action = {name: value for name, value in button.element.items() if name not in ("confirm", "accessibility_label")}
+    action = without(button.element, "confirm", "accessibility_label")
     return action | {"block_id": button.block["block_id"], "action_ts": next_ts(tx)}
 
 

@@ -1,8 +1,6 @@
 """Slack's kinds of record, their indexes, and what they offer to correlation."""
 
-from collections.abc import Iterator
-from typing import Any
-
+from greenroom_core.jsontree import nodes
 from greenroom_core.records import Kind, Links, Record, View, by
 from greenroom_slack.blocks.reading import buttons
 
@@ -17,16 +15,9 @@ def parent_ts(message: Record) -> str | None:
     return None if thread == message["ts"] else thread
 
 
-def _leaves(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for child in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(child)
-    elif isinstance(value, str | int) and not isinstance(value, bool):
-        yield str(value)
-
-
 def carried(surface: Record) -> tuple[str, ...]:
-    values = [*_leaves(surface.get("metadata", {}).get("event_payload")), surface.get("private_metadata")]
+    payload = nodes(surface.get("metadata", {}).get("event_payload"))
+    values = [*(str(node) for node in payload if type(node) in (str, int)), surface.get("private_metadata")]
     return tuple(dict.fromkeys(filter(None, [*values, *(one.value for one in buttons(surface))])))
 
 

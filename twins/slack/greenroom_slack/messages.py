@@ -5,6 +5,7 @@ it), `responds_to` (the `ts` of the message whose `response_url` made it), `type
 the app's answer made public) and `webhook` (the id of the incoming webhook that posted it).
 """
 
+from greenroom_core.jsontree import without
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_slack import workspace
@@ -105,7 +106,7 @@ def permalink(message: Record) -> str:
 
 def render(message: Record, *, payload: bool = True) -> Record:
     """A message in Slack's own shape. Without `payload`, its metadata shows only its type."""
-    shown = {name: value for name, value in message.items() if name not in _OURS}
+    shown = without(message, *_OURS)
     if not payload and "metadata" in shown:
         shown["metadata"] = {"event_type": shown["metadata"]["event_type"]}
     return shown
@@ -131,4 +132,4 @@ def _recount(tx: Transaction, parent: Record) -> None:
     elif is_tombstone(parent):
         tx.delete(MESSAGES, MESSAGES.id_of(parent))
     else:
-        tx.put(MESSAGES, {name: value for name, value in parent.items() if name not in _THREAD})
+        tx.put(MESSAGES, without(parent, *_THREAD))

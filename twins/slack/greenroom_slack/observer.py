@@ -1,11 +1,10 @@
 """Observing a real Slack workspace: the history of some channels, and the threads in it that have new replies."""
 
-import hashlib
-import hmac
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from greenroom_core.jsontree import objects, without
 from greenroom_core.observing import (
     Failure,
     Observer,
@@ -24,6 +23,7 @@ from greenroom_core.records import Kind, Record
 from greenroom_core.values import Duration, Model
 from greenroom_slack.blocks.reading import readable
 from greenroom_slack.kinds import CHANNELS, MESSAGES, carried, message_id, parent_ts
+from greenroom_slack.webhooks import signature
 
 _CHANNELS, _HISTORY, _REPLIES = "/api/users.conversations", "/api/conversations.history", "/api/conversations.replies"
 _PAGE = {"limit": "200"}
@@ -92,17 +92,15 @@ class SlackObserver(Observer):
         versions = [Version(state, _edited(state)) for state in states]
         if "edited" not in states[0]:
             return [Version(states[0], posted, second), *versions[1:]]
-        original = {name: value for name, value in states[0].items() if name != "edited"} | {"text": ""}
+        original = without(states[0], "edited") | {"text": ""}
         return [Version(original, posted, second, unknown=("text", "blocks")), *versions]
 
     def is_signed(
         self, headers: Mapping[str, str], body: bytes, secret: str, env: Mapping[str, str], now: float
     ) -> bool:
         stamp = headers.get("x-slack-request-timestamp", "")
-        if not is_recent(stamp, now):
-            return False
-        expected = hmac.new(secret.encode(), f"v0:{stamp}:".encode() + body, hashlib.sha256).hexdigest()
-        return same_signature(headers.get("x-slack-signature", ""), f"v0={expected}")
+        given = headers.get("x-slack-signature", "")
+        return is_recent(stamp, now) and same_signature(given, signature(secret, stamp, body))
 
     def hinted(self, payload: Record) -> Iterable[str]:
         event = payload["event"]
@@ -147,12 +145,9 @@ def _touched(message: Record) -> float:
     return max(float(message["ts"]), float(message.get("latest_reply") or 0), _edited(message))
 
 
-def _button_values(node: Any) -> Iterator[str]:
-    if isinstance(node, dict) and node.get("type") == "button" and isinstance(node.get("value"), str):
-        yield node["value"]
-    elif isinstance(node, dict | list):
-        for child in node.values() if isinstance(node, dict) else node:
-            yield from _button_values(child)
+def _button_values(message: Record) -> list[str]:
+    parts = objects([message.get("blocks"), message.get("attachments")])
+    return [part["value"] for part in parts if part.get("type") == "button" and isinstance(part.get("value"), str)]
 
 
 def _labels(value: Any) -> Any:
@@ -170,7 +165,7 @@ def _message(channel: str, found: Record, bodies: bool) -> Sighting:
         message["edited"] = {"ts": edited}
     if "metadata" in found:
         message["metadata"] = _labels(found["metadata"])
-    if values := list(filter(is_label, _button_values([found.get("blocks"), found.get("attachments")]))):
+    if values := list(filter(is_label, _button_values(found))):
         message["blocks"] = [{"type": "actions", "elements": [{"type": "button", "value": each} for each in values]}]
     parent = parent_ts(message)
     refers = [CHANNELS.ref(channel), *([MESSAGES.ref(message_id(channel, parent))] if parent else [])]

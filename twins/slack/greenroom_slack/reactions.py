@@ -2,12 +2,11 @@
 
 import re
 
+from greenroom_core.jsontree import without
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_slack.kinds import MESSAGES
 from greenroom_slack.wire.errors import SlackError
-
-_PINNED = ("pinned_to", "pinned_info")
 
 
 def reactions_of(message: Record) -> dict[str, list[str]]:
@@ -36,7 +35,7 @@ def pin(tx: Transaction, message: Record, user: str) -> None:
 def unpin(tx: Transaction, message: Record) -> None:
     if "pinned_to" not in message:
         raise SlackError("no_pin")
-    tx.put(MESSAGES, {name: value for name, value in message.items() if name not in _PINNED})
+    tx.put(MESSAGES, without(message, "pinned_to", "pinned_info"))
 
 
 def _reactors(message: Record, name: str) -> list[str]:
@@ -48,5 +47,5 @@ def _reactors(message: Record, name: str) -> list[str]:
 def _set_reaction(tx: Transaction, message: Record, name: str, users: list[str]) -> None:
     everyone = reactions_of(message) | {name: users}
     reactions = [{"name": emoji, "users": ids, "count": len(ids)} for emoji, ids in everyone.items() if ids]
-    rest = {field: value for field, value in message.items() if field != "reactions"}
+    rest = without(message, "reactions")
     tx.put(MESSAGES, rest | {"reactions": reactions} if reactions else rest)

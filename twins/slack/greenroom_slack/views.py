@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from greenroom_core.ids import UPPER
+from greenroom_core.jsontree import without
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_slack import workspace
@@ -81,7 +82,7 @@ def is_target(view: Record, target: str | None) -> bool:
 
 
 def render(view: Record) -> Record:
-    return {name: value for name, value in view.items() if name not in _OURS}
+    return without(view, *_OURS)
 
 
 def _create(tx: Transaction, user: str, content: Record) -> Record:

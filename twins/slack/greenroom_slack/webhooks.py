@@ -1,6 +1,5 @@
 """How a payload reaches the app: as a signed request or as a Socket Mode frame, and again if it fails."""
 
-import hashlib
 import hmac
 from typing import Any
 from urllib.parse import urlencode
@@ -17,6 +16,10 @@ _RETRIES = (1, 60, 300)
 _REASONS = {"timeout": "http_timeout", "connection": "connection_failed", None: "http_error"}
 
 
+def signature(secret: str, timestamp: str, body: bytes) -> str:
+    return "v0=" + hmac.digest(secret.encode(), f"v0:{timestamp}:".encode() + body, "sha256").hex()
+
+
 def sign(webhook: Webhook, site: Site, wall: float) -> Signed:
     payload, media = _completed(webhook, site), "application/x-www-form-urlencoded"
     if _is_event(webhook):
@@ -25,12 +28,11 @@ def sign(webhook: Webhook, site: Site, wall: float) -> Signed:
         form = payload if webhook.type == interactions.COMMAND else {"payload": orjson.dumps(payload)}
         body = urlencode(form).encode()
     timestamp = str(int(wall))
-    digest = hmac.new(workspace.signing_secret(site).encode(), f"v0:{timestamp}:".encode() + body, hashlib.sha256)
     headers = {
         "Content-Type": media,
         "User-Agent": "Slackbot 1.0 (+https://api.slack.com/robots)",
         "X-Slack-Request-Timestamp": timestamp,
-        "X-Slack-Signature": f"v0={digest.hexdigest()}",
+        "X-Slack-Signature": signature(workspace.signing_secret(site), timestamp, body),
     }
     if webhook.last is not None:
         headers["X-Slack-Retry-Num"] = str(webhook.attempt - 1)

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from greenroom_core.errors import Unsupported
 from greenroom_core.ids import UPPER
+from greenroom_core.jsontree import without
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_square.catalog_params import CatalogObject, ItemVariation, PlanVariation, Variation
@@ -144,7 +145,7 @@ def _store(tx: Transaction, sent: Variation, parent: str | None, ids: dict[str, 
     params: Params | None = getattr(sent, key)
     if params is None:
         raise missing_parameter(key)
-    data = {name: value for name, value in params.given().items() if name not in CHILDREN_UNDER.values()}
+    data = without(params.given(), *CHILDREN_UNDER.values())
     if isinstance(params, PlanVariation):
         data["phases"] = _phases(tx, params, data_of(old)["phases"] if old else None)
     if isinstance(params, ItemVariation):

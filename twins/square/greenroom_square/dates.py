@@ -1,8 +1,9 @@
 """Calendar days, as `YYYY-MM-DD` in a seller's time zone, and the cadences by which they are billed."""
 
-from calendar import monthrange
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
+
+from greenroom_core.months import months_after
 
 _DAYS = {"DAILY": 1, "WEEKLY": 7, "EVERY_TWO_WEEKS": 14, "THIRTY_DAYS": 30, "SIXTY_DAYS": 60, "NINETY_DAYS": 90}
 MONTHS = {
@@ -37,8 +38,7 @@ def after_cycles(anchor: str, cadence: str, cycles: int) -> str:
     start = date.fromisoformat(anchor)
     if cadence in _DAYS:
         return (start + timedelta(_DAYS[cadence] * cycles)).isoformat()
-    year, month = divmod(start.year * 12 + start.month - 1 + MONTHS[cadence] * cycles, 12)
-    return date(year, month + 1, min(start.day, monthrange(year, month + 1)[1])).isoformat()
+    return months_after(start, MONTHS[cadence] * cycles).isoformat()
 
 
 def cycles_until(anchor: str, cadence: str, day: str) -> int:

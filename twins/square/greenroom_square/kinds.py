@@ -23,10 +23,6 @@ def present(record: dict[str, Any]) -> Record:
     return {name: value for name, value in record.items() if value not in (None, "", [], {})}
 
 
-def without(record: Record, name: str) -> Record:
-    return {field: value for field, value in record.items() if field != name}
-
-
 def new_uuid(tx: Transaction, series: str) -> str:
     return str(uuid.UUID(tx.token(series, 32, HEX), version=4))
 

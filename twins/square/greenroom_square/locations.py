@@ -6,6 +6,7 @@ from pydantic import Field
 
 from greenroom_core.clock import to_iso
 from greenroom_core.ids import UPPER
+from greenroom_core.jsontree import without
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_square.kinds import LOCATIONS, MERCHANTS, present, timestamp
@@ -59,7 +60,7 @@ def update(tx: Transaction, id: str, params: LocationUpdate) -> Record:
     old = require(tx, LOCATIONS, id)
     sent = parse(LocationBody, {"location": merged(old, params.location)}, route="PUT /v2/locations/{location_id}")
     _check_name(tx, sent.location.name, id)
-    kept = {name: value for name, value in old.items() if name not in NewLocation.model_fields}
+    kept = without(old, *NewLocation.model_fields)
     return {"location": tx.put(LOCATIONS, present(kept | sent.location.given()))}
 
 

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from greenroom_core.clock import to_iso
 from greenroom_core.errors import Invalid, Unsupported
+from greenroom_core.jsontree import without
 from greenroom_core.records import Record, View
 from greenroom_core.transaction import Transaction
 from greenroom_core.values import Whole
@@ -21,7 +22,6 @@ from greenroom_square.kinds import (
     SUBSCRIPTIONS,
     new_uuid,
     present,
-    without,
 )
 from greenroom_square.locations import active_location, amount_of
 from greenroom_square.order_params import Source

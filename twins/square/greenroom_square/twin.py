@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from greenroom_core.authorization import bearer_token
 from greenroom_core.effects import Effect
 from greenroom_core.outbox import Timer
 from greenroom_core.records import Change, View
@@ -99,8 +100,7 @@ class SquareTwin(ApiTwin):
         return site.secret("webhook", 22)
 
     def presented(self, request: Request) -> str | None:
-        scheme, _, token = request.headers.get("authorization", "").strip().partition(" ")
-        return (token.strip() or None) if scheme.lower() == "bearer" else None
+        return bearer_token(request)
 
     def knows(self, method: str, path: str) -> bool:
         return self.routes.match(method, path) is not None

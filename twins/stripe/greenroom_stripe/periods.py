@@ -1,8 +1,8 @@
 """Billing periods: calendar intervals from an anchor, in UTC."""
 
-import calendar
 from datetime import UTC, datetime
 
+from greenroom_core.months import months_after
 from greenroom_core.records import Record
 
 HOUR = 3600
@@ -21,14 +21,8 @@ def next_boundary(anchor: int, recurring: Record, after: int) -> int:
     step = count * (12 if interval == "year" else 1)
     first, last = datetime.fromtimestamp(anchor, UTC), datetime.fromtimestamp(after, UTC)
     months = ((last.year - first.year) * 12 + last.month - first.month) // step * step
-    end = _months_on(first, months)
-    return end if end > after else _months_on(first, months + step)
-
-
-def _months_on(start: datetime, months: int) -> int:
-    year, month = divmod(start.year * 12 + start.month - 1 + months, 12)
-    day = min(start.day, calendar.monthrange(year, month + 1)[1])
-    return int(start.replace(year=year, month=month + 1, day=day).timestamp())
+    end = int(months_after(first, months).timestamp())
+    return end if end > after else int(months_after(first, months + step).timestamp())
 
 
 def current_period(subscription: Record) -> tuple[int, int]:

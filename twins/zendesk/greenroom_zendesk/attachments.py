@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from greenroom_core.clock import from_iso, to_iso
+from greenroom_core.jsontree import without
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Request, Response, Site
@@ -27,9 +28,7 @@ def upload(tx: Transaction, name: str, content_type: str, content: bytes, token:
     file |= _PLAIN | _UNSCANNED
     if content_type.startswith("image/"):  # Zendesk would scale a large one down
         stem, dot, suffix = name.rpartition(".") if "." in name else (name, "", "")
-        small = {key: file[key] for key in file if key not in ("thumbnails", "width", "height")} | {
-            "file_name": f"{stem}_thumb{dot}{suffix}"
-        }
+        small = without(file, "thumbnails", "width", "height") | {"file_name": f"{stem}_thumb{dot}{suffix}"}
         file["thumbnails"] = [small | {"id": new_id(tx)}]
         tx.create(ATTACHMENTS, {"id": file["thumbnails"][0]["id"], "file": file["thumbnails"][0], "of": file["id"]})
     # One character for each byte, not base64, so that the trace's scrubbing sees a credential in a file.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from greenroom_core.jsontree import without
 from greenroom_core.records import Record
 from greenroom_core.wire import Response
 from greenroom_zendesk import ticket_rules, tickets
@@ -55,7 +56,7 @@ def _as_ticket(ctx: Context, params: _Written, author: Record) -> Record:
         fields["comment"] = params.comment.model_copy(update={"public": True, "author_id": author["id"]})
     if not is_agent(ctx.user):
         fields["custom_fields"] = [f for f in params.custom_fields or () if _portal(ctx, f.id, "editable_in_portal")]
-    return {name: value for name, value in fields.items() if name not in ("requester", "solved")}
+    return without(fields, "requester", "solved")
 
 
 def _portal(ctx: Context, id: int, flag: str) -> bool:

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from functools import partial
-from urllib.parse import urlencode
 
+from greenroom_core import cursors
 from greenroom_core.clock import from_iso
 from greenroom_core.errors import Unsupported
 from greenroom_core.records import Kind, Record
 from greenroom_zendesk.kinds import DELETED, ORGANIZATIONS, TICKETS, USERS
 from greenroom_zendesk.wire.context import Context
 from greenroom_zendesk.wire.errors import bad_paging, missing_parameter
-from greenroom_zendesk.wire.paging import Position, decode_cursor, encode_cursor, number
+from greenroom_zendesk.wire.paging import Position, decode_cursor, number
 from greenroom_zendesk.wire.routes import route
 
 LARGEST_PAGE = 1000
@@ -47,8 +47,7 @@ def _size(ctx: Context) -> int:
 
 
 def _link(ctx: Context, name: str, value: object) -> str:
-    kept = {key: given for key, given in ctx.query.items() if key not in ("start_time", "cursor")}
-    return f"{ctx.request.site.origin}{ctx.request.path}?{urlencode(sorted((kept | {name: str(value)}).items()))}"
+    return ctx.again(name, value, "start_time", "cursor")
 
 
 def _shown(ctx: Context, kind: Kind, page: list[Record]) -> Record:
@@ -75,7 +74,7 @@ def _by_cursor(ctx: Context, kind: Kind) -> Record:
         raise bad_paging("The cursor is not valid")
     found = _after(ctx, kind, mark)
     page = found[: _size(ctx)]
-    cursor = encode_cursor(_position(page[-1]) if page else mark)
+    cursor = cursors.pack(_position(page[-1]) if page else mark)
     beside = {
         "after_cursor": cursor,
         "after_url": _link(ctx, "cursor", cursor),

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
+from greenroom_core.jsontree import without
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Response
@@ -136,4 +137,4 @@ def changes(ctx: Context, id: str) -> Record:
 def preview(ctx: Context, id: str, macro_id: str) -> Record:
     ticket = ctx.show(TICKETS, _applied(ctx, macro_id, require(ctx.tx, TICKETS, id), filled=True))
     unset = [name for name in ("assignee_id", "group_id") if ticket[name] is None]  # the spec takes no null for them
-    return {"result": {"ticket": {name: value for name, value in ticket.items() if name not in unset}}}
+    return {"result": {"ticket": without(ticket, *unset)}}

@@ -4,7 +4,6 @@ The incremental export would need an admin, allows ten calls a minute and leaves
 """
 
 import base64
-import hmac
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -27,6 +26,7 @@ from greenroom_core.observing import (
 )
 from greenroom_core.records import Kind, Record, mailto
 from greenroom_zendesk.kinds import COMMENTS, TICKETS, USERS, is_agent
+from greenroom_zendesk.webhooks import signature
 
 _TICKETS = "/api/v2/tickets"
 _PAGE = {"page[size]": "100"}
@@ -84,7 +84,7 @@ class ZendeskObserver(Observer):
         stamp = headers.get("x-zendesk-webhook-signature-timestamp", "")
         try:
             recent = abs(now - from_iso(stamp)) <= WEBHOOK_TOLERANCE
-            expected = base64.b64encode(hmac.digest(secret.encode(), stamp.encode() + body, "sha256")).decode()
+            expected = signature(secret, stamp, body)
         except ValueError:
             return False
         return recent and same_signature(headers.get("x-zendesk-webhook-signature", ""), expected)

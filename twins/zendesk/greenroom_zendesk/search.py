@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from greenroom_core.jsontree import without
 from greenroom_core.records import Kind, Record
 from greenroom_zendesk.kinds import GROUPS, ORGANIZATIONS, TICKETS, USERS, live
 from greenroom_zendesk.search_query import Term, parse
@@ -133,6 +134,6 @@ def search_users(ctx: Context) -> Record:
         users = ctx.tx.find(USERS, "external_id", external_id.casefold())
     else:
         found = results(ctx, ["user"]) if ctx.query.get("query", "").strip() else []
-        users = [{name: user[name] for name in user if name != "result_type"} for user in found]
+        users = [without(user, "result_type") for user in found]
     page, beside = paging.offset_page(ctx, users)
     return ctx.several(USERS, page) | beside

@@ -123,19 +123,21 @@ def signing_secret(site: Site) -> str:
     return site.secret("webhook", 44)
 
 
+def signature(secret: str, stamp: str, body: bytes) -> str:
+    return base64.b64encode(hmac.digest(secret.encode(), stamp.encode() + body, "sha256")).decode()
+
+
 def sign(webhook: Webhook, site: Site, wall: float) -> Signed:
     triggered, stamp = webhook.type == TRIGGERED, to_iso(wall)
     body = webhook.payload["body"].encode() if triggered else orjson.dumps(webhook.payload)
-    signature = hmac.digest(signing_secret(site).encode(), stamp.encode() + body, "sha256")
+    hook = webhook.payload["webhook_id"] if triggered else "01" + derive("zendesk/webhook", 24, ULID)
     headers = {
         "Content-Type": "application/json; charset=utf-8",
         "User-Agent": "Zendesk Webhook",
         "X-Zendesk-Account-Id": str(ACCOUNT_ID),
-        "X-Zendesk-Webhook-Id": webhook.payload["webhook_id"]
-        if triggered
-        else "01" + derive("zendesk/webhook", 24, ULID),
+        "X-Zendesk-Webhook-Id": hook,
         "X-Zendesk-Webhook-Invocation-Id": "01" + derive(f"zendesk/invocation/{webhook.id}", 24, ULID),
-        "X-Zendesk-Webhook-Signature": base64.b64encode(signature).decode(),
+        "X-Zendesk-Webhook-Signature": signature(signing_secret(site), stamp, body),
         "X-Zendesk-Webhook-Signature-Timestamp": stamp,
     }
     return Signed(headers, body)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from greenroom_core.errors import Unsupported
+from greenroom_core.jsontree import without
 
 Place = tuple[str | int, ...]
 
@@ -113,8 +114,7 @@ def tagged(shapes: Mapping[str, Shape], *, lacking: Collection[str] = ()) -> Sha
         if isinstance(tag, str) and tag in lacking:
             raise Unsupported(f"the Block Kit type {tag} at {pointer(place)} of a Slack {_surface(place)}")
         if isinstance(tag, str) and tag in shapes:
-            rest = {name: child for name, child in value.items() if name != "type"}
-            return {"type": tag} | shapes[tag](rest, place, problems)
+            return {"type": tag} | shapes[tag](without(value, "type"), place, problems)
         problems.append(Problem(place, "failed to match all allowed schemas"))
         if not isinstance(value, dict):
             problems.append(Problem(place, "must provide an object"))

@@ -1,5 +1,6 @@
 """api.test, auth.* and apps.connections.open."""
 
+from greenroom_core.jsontree import without
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_slack import workspace
@@ -9,7 +10,7 @@ from greenroom_slack.wire.registry import method
 
 
 def echo(args: Args) -> Record:
-    echoed = {"args": {name: value for name, value in args.values.items() if name != "token"}}
+    echoed = {"args": without(args.values, "token")}
     if code := args.text("error"):
         raise SlackError(code, extra=echoed)
     return echoed

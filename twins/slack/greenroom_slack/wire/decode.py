@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl
 
+from greenroom_core.authorization import bearer_token
 from greenroom_core.jsonbody import decode_json, json_or_text
 from greenroom_core.wire import Request
 from greenroom_slack.wire.args import Args
@@ -76,9 +77,8 @@ def uploaded(request: Request) -> bytes:
 
 
 def presented_token(request: Request) -> str | None:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer" and token.strip():
-        return token.strip()
+    if token := bearer_token(request):
+        return token
     try:
         return decode(request).form.get("token") or None
     except SlackError:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from greenroom_core.clock import from_iso
+from greenroom_core.jsontree import without
 from greenroom_core.observing import Seen, Version
 from greenroom_core.records import Kind, Record
 from greenroom_square import kinds
-from greenroom_square.kinds import without
 from greenroom_square.observer.shapes import LATEST
 
 _DAY = 86400

@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, unquote
 
 from greenroom_core.jsonbody import decode_json, json_or_text
+from greenroom_core.jsontree import without
 from greenroom_core.wire import Call, Request
 from greenroom_square.wire.errors import SquareError
 
@@ -41,7 +42,7 @@ def describe(request: Request) -> Call:
     if body is not None and not isinstance(body, dict):
         return Call(path, body, write)
     key = (body or {}).get("idempotency_key")
-    params = {name: value for name, value in (_query(request) | (body or {})).items() if name != "idempotency_key"}
+    params = without(_query(request) | (body or {}), "idempotency_key")
     return Call(path, params, write, key if isinstance(key, str) and key else None)
 
 

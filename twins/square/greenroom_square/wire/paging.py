@@ -1,13 +1,12 @@
 """Cursors. Each names the last item of its page, so writes between pages neither skip nor repeat an item."""
 
-import base64
 import heapq
 from collections.abc import Callable, Iterable
 from itertools import islice
 
-import orjson
 from pydantic import Field
 
+from greenroom_core import cursors
 from greenroom_core.clock import from_iso
 from greenroom_core.ids import derive
 from greenroom_core.records import Kind, Record
@@ -91,7 +90,7 @@ def page(
         found = (heapq.nlargest if descending else heapq.nsmallest)(limit + 1, records, key=place)
     body: Record = {under or plural(kind): list(map(render, found[:limit]))}
     if len(found) > limit or (cursor_when_full and len(found) == limit):
-        body["cursor"] = base64.urlsafe_b64encode(orjson.dumps([stamp, *place(found[limit - 1])])).decode().rstrip("=")
+        body["cursor"] = cursors.pack([stamp, *place(found[limit - 1])])
     return body if found else {}
 
 
@@ -116,11 +115,7 @@ def _stamp(kind: Kind, params: Cursored) -> str:
 
 
 def _read_cursor(cursor: str, stamp: str) -> tuple[str, str]:
-    try:
-        content = orjson.loads(base64.urlsafe_b64decode(cursor + "=="))
-    except ValueError:
-        raise _invalid_cursor() from None
-    match content:
+    match cursors.unpack(cursor):
         case [given, str(key), str(id)] if given == stamp:
             return key, id
     raise _invalid_cursor()

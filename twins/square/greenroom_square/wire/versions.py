@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from greenroom_core.jsontree import without
 from greenroom_core.records import Record
 
 RECORDED = "2021-09-15"
@@ -26,4 +27,4 @@ def _older(name: str, value: Any) -> Any:
     if isinstance(value, list):
         return [_older(name, item) for item in value]
     hidden = ("updated_at",) if value.get("source_type") == "EXTERNAL" else _NEWER[name]
-    return {field: item for field, item in value.items() if field not in hidden}
+    return without(value, *hidden)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from greenroom_core import jsontree
 from greenroom_core.fidelity import Answer, Ask
 
 CATALOGUE = ("product", "price", "plan", "coupon")
@@ -63,7 +64,4 @@ def id_of(value: Any) -> str | None:
 
 def objects(value: Any) -> Iterator[dict[str, Any]]:
     """Each object with an id, however deep."""
-    if isinstance(value, dict) and isinstance(value.get("object"), str) and isinstance(value.get("id"), str):
-        yield value
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from objects(item)
+    return (each for each in jsontree.objects(value) if isinstance(each.get("object"), str) and id_of(each) is not None)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from greenroom_core.fidelity import CUT, Answer, Ask, Fidelity, Id, Recorded, Story
+from greenroom_core.jsontree import objects
 from greenroom_zendesk.account import ADMIN_ID
 from greenroom_zendesk.fidelity import shapes
 from greenroom_zendesk.fidelity.linking import linked
@@ -43,7 +44,7 @@ class ZendeskFidelity(Fidelity):
         """An upload gets a stand-in of its size, and a list that the recording cut gets its length back."""
         ask, cuts = call.ask, shapes.cuts(call)
         if ask.method == "POST" and ask.path.removesuffix(".json").endswith("/uploads") and ask.text is None:
-            file = next((each for each in shapes.objects(call.answer.body) if "file_name" in each), {})
+            file = next((each for each in objects(call.answer.body) if "file_name" in each), {})
             size = file["size"] if type(file.get("size")) is int else 1
             query = {"filename": str(file.get("file_name", ""))} | dict(ask.query)
             media = re.fullmatch(r"[\w.+-]+/[\w.+-]+", str(file.get("content_type")), re.ASCII)
@@ -100,7 +101,7 @@ class ZendeskFidelity(Fidelity):
 
 def _account(calls: Sequence[Recorded]) -> dict[str, Any]:
     """Where the recorded tickets show that the caller was in an organization, so is the twin's admin."""
-    shown = (each for call in calls for each in shapes.objects(call.answer.body))
+    shown = (each for call in calls for each in objects(call.answer.body))
     if not any("requester_id" in each and each.get("organization_id") for each in shown):
         return {}
     organization = {"id": _ORGANIZATION_ID, "name": "The caller's organization"}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from greenroom_core.fidelity import Recorded, Story
+from greenroom_core.jsontree import objects
 from greenroom_zendesk.fidelity import shapes
 
 Cassette = Sequence[Recorded]
@@ -52,6 +53,6 @@ def _groups(sources: Sequence[set[int]]) -> Iterator[list[int]]:
 def _turn(calls: Cassette, *, uses: bool) -> tuple[object, ...]:
     """Makers come first and clean-ups last. The rest go by their times, and within a second a change comes first."""
     ask = calls[0].ask
-    changes = any(value for each in shapes.objects(ask.json) for value in each.values())
+    changes = any(value for each in objects(ask.json) for value in each.values())
     start = next(filter(None, map(shapes.moment, calls)), 0)
     return uses, ask.method == "DELETE", start, not changes, calls[0].cassette

@@ -1,12 +1,13 @@
 """What a recorded call of Zendesk's shows, whatever JSON it holds."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from greenroom_core.clock import from_iso
 from greenroom_core.fidelity import CURSOR, Recorded
+from greenroom_core.jsontree import objects
 from greenroom_zendesk.attachments import KEPT_SECONDS
 
 _TICKET_ID = re.compile(r"(^|\.)(ticket_id|via_followup_source_id|followup_ids|(ticket|request)s?\.id)$")
@@ -30,14 +31,6 @@ def id_kind(field: str, value: str | int) -> str | None:
         return "id"
     small = _TICKET_ID.search(field) or field in (*_TICKET_PATHS, "ids", "job_status.results.id")
     return "id" if re.fullmatch("[0-9]{1,19}", text) and (small or int(text) >= _SMALLEST_ID) else None
-
-
-def objects(value: Any) -> Iterator[dict[str, Any]]:
-    """Every object within a value."""
-    if isinstance(value, dict):
-        yield value
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from objects(item)
 
 
 def records(body: Any) -> list[Any]:

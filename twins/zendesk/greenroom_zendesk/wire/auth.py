@@ -1,7 +1,6 @@
 """Who calls: `{email}/token` with the API token over Basic, or the admin with a Bearer token."""
 
-import base64
-
+from greenroom_core.authorization import basic_login, bearer_token
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Request
@@ -16,14 +15,7 @@ def is_bearer(request: Request) -> bool:
 
 def login(request: Request) -> tuple[str, str]:
     """The user name and the token that a request presents. Both are empty where it presents none."""
-    scheme, _, value = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        return f"{ADMIN_EMAIL}/token", value.strip()
-    try:
-        name, _, token = base64.b64decode(value).decode().partition(":") if scheme.lower() == "basic" else ("", "", "")
-    except ValueError:
-        return "", ""
-    return name, token
+    return (f"{ADMIN_EMAIL}/token", token) if (token := bearer_token(request)) else basic_login(request)
 
 
 def caller(request: Request, tx: Transaction) -> Record:

@@ -5,11 +5,13 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from types import GenericAlias
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 from pydantic import create_model
 
 from greenroom_core.clock import to_iso
 from greenroom_core.errors import Unsupported
+from greenroom_core.jsontree import without
 from greenroom_core.records import Kind, Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Request, Response
@@ -99,17 +101,22 @@ class Context:
     def link(self, path: str) -> str:
         return f"{self.request.site.origin}/api/v2/{path}.json"
 
+    def again(self, name: str, value: object, *dropped: str) -> str:
+        """The URL of this call with another value for one query parameter, and without the `dropped` ones."""
+        query = without(self.query, *dropped) | {name: str(value)}
+        return f"{self.request.site.origin}{self.request.path}?{urlencode(sorted(query.items()))}"
+
     def show(self, kind: Kind, record: Record) -> Record:
         """A record as the caller sees it. Every record in an answer passes here."""
         if not kind.internal:
             self.tx.show(kind, record["id"])
         if kind is COMMENTS:
-            return _without(record, "ticket_id") | {"attachments": self.attached(record["attachments"])}
+            return without(record, "ticket_id") | {"attachments": self.attached(record["attachments"])}
         shown = {"url": self.url(kind, record["id"])} | record
         if kind is not TICKETS:
             return shown
         shown["fields"] = shown["custom_fields"] = custom_fields.listed(self._fields, record)
-        return shown if "comment_count" in self.listed("include") else _without(shown, "comment_count")
+        return shown if "comment_count" in self.listed("include") else without(shown, "comment_count")
 
     @functools.cached_property
     def _fields(self) -> list[Record]:
@@ -156,7 +163,3 @@ class Context:
 def _wrapper(key: str, content: Any) -> type[Params]:
     fields: dict[str, Any] = {key: (content, ...)}
     return create_model("Body", __base__=Params, **fields)
-
-
-def _without(record: Record, name: str) -> Record:
-    return {key: value for key, value in record.items() if key != name}

@@ -1,14 +1,11 @@
 """Both of Zendesk's ways to page: by cursor when any `page[...]` is sent, else by offset."""
 
-import base64
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from operator import itemgetter
 from typing import Any
-from urllib.parse import urlencode
 
-import orjson
-
+from greenroom_core import cursors
 from greenroom_core.records import Kind, Record
 from greenroom_zendesk.kinds import live
 from greenroom_zendesk.wire.context import Context
@@ -135,7 +132,7 @@ def _cut(ctx: Context, records: Iterable[Record], position: Callable[[Record], P
         raise bad_paging("page[size] must be at least 1")
     taken = list(islice(records, size + 1))
     page = taken[:size][::-1] if backward else taken[:size]
-    before, after = (encode_cursor(position(page[0])), encode_cursor(position(page[-1]))) if page else (None, None)
+    before, after = (cursors.pack(position(page[0])), cursors.pack(position(page[-1]))) if page else (None, None)
     return page, {
         "meta": {"has_more": len(taken) > size, "after_cursor": after, "before_cursor": before},
         "links": {
@@ -156,17 +153,10 @@ def _cursor(ctx: Context) -> tuple[Position | None, bool]:
 
 
 def decode_cursor(cursor: str) -> Position:
-    try:
-        match orjson.loads(base64.urlsafe_b64decode(cursor + "==")):
-            case [str() | int(), str() | int()] as mark:
-                return list(mark)
-    except ValueError:
-        pass
+    match cursors.unpack(cursor):
+        case [str() | int(), str() | int()] as mark:
+            return list(mark)
     raise bad_paging("The cursor is not valid")
-
-
-def encode_cursor(position: Position) -> str:
-    return base64.urlsafe_b64encode(orjson.dumps(position)).decode().rstrip("=")
 
 
 def number(ctx: Context, name: str, default: int) -> int:
@@ -179,5 +169,4 @@ def number(ctx: Context, name: str, default: int) -> int:
 
 
 def _link(ctx: Context, name: str, value: str | int) -> str:
-    kept = {key: given for key, given in ctx.query.items() if key not in ("page", "page[after]", "page[before]")}
-    return f"{ctx.request.site.origin}{ctx.request.path}?{urlencode(sorted((kept | {name: str(value)}).items()))}"
+    return ctx.again(name, value, "page", "page[after]", "page[before]")
