@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -14,6 +16,13 @@ LIVE = "EAAA" + "l1v3-_" * 10
 def error_of(response):
     (error,) = response.json()["errors"]
     return response.status_code, error["category"], error["code"]
+
+
+def test_a_twin_that_is_not_used_loads_neither_its_routes_nor_its_seeds():
+    program = "import sys, greenroom_square; greenroom_square.SquareTwin().collections; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    assert "greenroom_square.twin" in loaded
+    assert not {f"greenroom_square.{name}" for name in ("resources", "seeds", "orders", "catalog")} & set(loaded)
 
 
 def test_the_environment(open_seller):

@@ -5,9 +5,18 @@ from collections.abc import Iterator, Sequence
 from greenroom_core.effects import Effect
 from greenroom_core.records import Change, Record, View
 from greenroom_square.gift_card_ledger import ADDING
-from greenroom_square.kinds import ACTIVITIES, GIFT_CARDS, INVOICES, PAYMENTS, REFUNDS, SUBSCRIPTIONS, details_of, payer
-from greenroom_square.order_totals import total
-from greenroom_square.subscription_billing import ENDED
+from greenroom_square.kinds import (
+    ACTIVITIES,
+    ENDED,
+    GIFT_CARDS,
+    INVOICES,
+    PAYMENTS,
+    REFUNDS,
+    SUBSCRIPTIONS,
+    details_of,
+    payer,
+    total,
+)
 
 # A renewal moves these, and its invoice tells of it.
 _RENEWAL_FIELDS = {"version", "invoice_ids", "charged_through_date"}

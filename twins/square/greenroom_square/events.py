@@ -6,10 +6,8 @@ from greenroom_core.jsontree import without
 from greenroom_core.records import Change, Record
 from greenroom_core.transaction import Transaction
 from greenroom_square import kinds
-from greenroom_square.kinds import new_uuid, timestamp
+from greenroom_square.kinds import entry_of, new_uuid, timestamp, total
 from greenroom_square.locations import merchant
-from greenroom_square.order_search import entry_of
-from greenroom_square.order_totals import total
 
 _TOPICS = {
     kinds.LOCATIONS: ("location", "created updated"),

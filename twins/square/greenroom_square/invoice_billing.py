@@ -8,8 +8,7 @@ from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_square import orders
 from greenroom_square.dates import midnight
-from greenroom_square.kinds import INVOICES, ORDERS, PAYMENTS, REFUNDS, present
-from greenroom_square.order_totals import total
+from greenroom_square.kinds import INVOICES, ORDERS, PAYMENTS, REFUNDS, present, total
 from greenroom_square.payments import NewPayment, create_payment
 from greenroom_square.wire.errors import SquareError, missing_parameter, require
 

@@ -12,6 +12,8 @@ from greenroom_core.transaction import Transaction
 SERVICE = "square"
 APPLICATION_ID = "sandbox-sq0idb-GreenroomRehearsalApp0"
 APPLICATION_NAME = "Sandbox for sq0idp-GreenroomRehearsalApp0"
+ENDED = ("CANCELED", "COMPLETED")
+"""The statuses of a subscription that is never billed again."""
 
 
 def timestamp(moment: float) -> str:
@@ -21,6 +23,16 @@ def timestamp(moment: float) -> str:
 def present(record: dict[str, Any]) -> Record:
     """Square leaves out what is unset or empty."""
     return {name: value for name, value in record.items() if value not in (None, "", [], {})}
+
+
+def total(records: list[Record], name: str) -> int:
+    """The sum of one money field, over the records that have it."""
+    return sum(record[name]["amount"] for record in records if name in record)
+
+
+def entry_of(order: Record) -> Record:
+    """An order as a search's entries and its events name it."""
+    return {"order_id": order["id"], "version": order["version"], "location_id": order["location_id"]}
 
 
 def new_uuid(tx: Transaction, series: str) -> str:

@@ -7,7 +7,7 @@ from pydantic import Field
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.values import Whole
-from greenroom_square.kinds import LOCATIONS, ORDERS
+from greenroom_square.kinds import LOCATIONS, ORDERS, entry_of
 from greenroom_square.order_params import State
 from greenroom_square.orders import CLOSED
 from greenroom_square.wire.dispatch import Routes
@@ -97,7 +97,3 @@ def search(tx: Transaction, params: SearchOrders) -> Record:
         under="order_entries" if params.return_entries else None,
         render=entry_of if params.return_entries else dict,
     )
-
-
-def entry_of(order: Record) -> Record:
-    return {"order_id": order["id"], "version": order["version"], "location_id": order["location_id"]}

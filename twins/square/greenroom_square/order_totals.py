@@ -7,7 +7,7 @@ from greenroom_core.errors import Unsupported
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_square.catalog import data_of, live, on_sale
-from greenroom_square.kinds import present
+from greenroom_square.kinds import present, total
 from greenroom_square.locations import amount_of, money
 from greenroom_square.order_params import Contents, Discount, LineItem
 from greenroom_square.wire.errors import SquareError, missing_parameter
@@ -69,10 +69,6 @@ def price_of(order: Record) -> int:
 
 def standing_tenders(order: Record) -> list[Record]:
     return [tender for tender in order.get("tenders", ()) if tender.get("card_details", {}).get("status") != "VOIDED"]
-
-
-def total(records: list[Record], name: str) -> int:
-    return sum(record[name]["amount"] for record in records if name in record)
 
 
 def _with_uids(tx: Transaction, name: str, parts: list[Record]) -> list[Record]:

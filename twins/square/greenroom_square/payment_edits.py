@@ -7,9 +7,8 @@ from pydantic import Field
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_square import orders, tenders
-from greenroom_square.kinds import ORDERS, PAYMENTS
+from greenroom_square.kinds import ORDERS, PAYMENTS, total
 from greenroom_square.locations import amount_of, money
-from greenroom_square.order_totals import total
 from greenroom_square.payments import CREATE, cancel_payment, check_version, complete_payment, revise
 from greenroom_square.wire import idempotency, sparse
 from greenroom_square.wire.dispatch import Routes

@@ -6,7 +6,7 @@ from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_square import subscription_billing as billing
 from greenroom_square.dates import midnight
-from greenroom_square.kinds import SUBSCRIPTIONS, new_uuid, present
+from greenroom_square.kinds import ENDED, SUBSCRIPTIONS, new_uuid, present
 from greenroom_square.wire.errors import SquareError, require
 
 ACT = "subscription_action"
@@ -17,7 +17,7 @@ def pending(subscription: Record, *types: str) -> list[Record]:
 
 
 def check_changeable(subscription: Record) -> None:
-    if subscription["status"] in billing.ENDED:
+    if subscription["status"] in ENDED:
         raise SquareError("BAD_REQUEST", f"The subscription is {subscription['status']}.")
     if "canceled_date" in subscription:
         detail = f"The subscription already has a pending cancel date of `{subscription['canceled_date']}`."

@@ -31,7 +31,6 @@ from greenroom_square.orders import contents_of, store
 from greenroom_square.wire.errors import SquareError, require
 
 RENEW = "renew_subscription"
-ENDED = ("CANCELED", "COMPLETED")
 
 _AFTER_ACTIONS = 1
 """Seconds after midnight at which a cycle begins, so that the day's cancellation, pause or swap comes first."""

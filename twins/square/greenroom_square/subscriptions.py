@@ -17,6 +17,7 @@ from greenroom_square.kinds import (
     APPLICATION_NAME,
     CUSTOMERS,
     CYCLES,
+    ENDED,
     ORDERS,
     SUBSCRIPTION_EVENTS,
     SUBSCRIPTIONS,
@@ -139,7 +140,7 @@ def update(tx: Transaction, id: str, params: SubscriptionUpdate) -> Record:
     subscription, edits = require(tx, SUBSCRIPTIONS, id), params.subscription
     if edits.version is not None:
         check_version(subscription, edits.version, "subscription", "version")
-    if subscription["status"] in billing.ENDED:
+    if subscription["status"] in ENDED:
         raise SquareError("BAD_REQUEST", f"The subscription is {subscription['status']} and cannot be updated.")
     if edits.canceled_date not in (None, subscription.get("canceled_date")):
         raise SquareError("BAD_REQUEST", "canceled_date can only be cleared.", "subscription", "canceled_date")
@@ -171,7 +172,7 @@ def shown(subscription: Record) -> Record:
 
 def next_billing(view: View, id: str) -> float:
     subscription, cycle = view.get(SUBSCRIPTIONS, id), view.get(CYCLES, id)
-    if subscription is None or cycle is None or subscription["status"] in billing.ENDED:
+    if subscription is None or cycle is None or subscription["status"] in ENDED:
         raise Invalid(f"square has no subscription {id!r} that will be billed again.")
     return midnight(cycle["next"], subscription["timezone"])
 

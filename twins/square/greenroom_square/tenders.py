@@ -3,10 +3,10 @@
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_square import orders
-from greenroom_square.kinds import IMPLICIT_ORDERS, INVOICES, ORDERS, PAYMENTS, present, timestamp
+from greenroom_square.kinds import IMPLICIT_ORDERS, INVOICES, ORDERS, PAYMENTS, present, timestamp, total
 from greenroom_square.locations import money
 from greenroom_square.order_params import Contents, LineItem
-from greenroom_square.order_totals import price_of, priced, total, totalled
+from greenroom_square.order_totals import price_of, priced, totalled
 from greenroom_square.wire.errors import SquareError, require
 from greenroom_square.wire.params import Money
 

@@ -1,46 +1,21 @@
 """The Square twin as the relay sees it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from greenroom_core.authorization import bearer_token
+from greenroom_core.deferred import Deferred
 from greenroom_core.effects import Effect
 from greenroom_core.outbox import Timer
 from greenroom_core.records import Change, View
 from greenroom_core.routes import RouteTable
 from greenroom_core.transaction import Transaction
-from greenroom_core.twin import ApiTwin
+from greenroom_core.twin import ApiTwin, Collection
 from greenroom_core.wire import Call, Outcome, Request, Response, Signed, Site, Trouble, Webhook
-from greenroom_square import (
-    cards,
-    catalog,
-    catalog_search,
-    customer_bulk,
-    customer_groups,
-    customer_search,
-    customers,
-    events,
-    gift_card_activities,
-    gift_cards,
-    invoice_billing,
-    invoices,
-    locations,
-    order_search,
-    orders,
-    payment_edits,
-    payments,
-    refunds,
-    subscription_actions,
-    subscription_billing,
-    subscription_changes,
-    subscriptions,
-    webhook_subscriptions,
-    webhooks,
-)
+from greenroom_square import events, locations, webhook_subscriptions, webhooks
 from greenroom_square.effects import effects
 from greenroom_square.kinds import INTERNAL, PUBLIC, SERVICE
-from greenroom_square.seeds import COLLECTIONS
 from greenroom_square.wire.decode import describe
 from greenroom_square.wire.dispatch import API_VERSION, Handler, dispatch, route_table, with_version
 from greenroom_square.wire.errors import error_for
@@ -49,29 +24,22 @@ if TYPE_CHECKING:
     from greenroom_core.fidelity import Fidelity
     from greenroom_core.observing import Observer
 
-_RESOURCES = (
-    *(locations, customers, customer_search, customer_bulk, customer_groups, cards, catalog, catalog_search),
-    *(orders, order_search, payments, payment_edits, refunds, invoices, subscriptions, subscription_changes),
-    *(gift_cards, gift_card_activities, webhook_subscriptions),
-)
-_TIMERS: dict[str, Callable[[Transaction, Any], None]] = {
-    payments.EXPIRE: payments.expire,
-    refunds.SETTLE: refunds.settle,
-    invoice_billing.DUE: invoice_billing.on_due,
-    subscription_billing.RENEW: subscription_billing.renew,
-    subscription_actions.ACT: subscription_actions.act,
-}
-
 # A token starts a word, or follows an escape of JSON or of a URL. Inside a longer word it is more likely base64.
 _STARTS_WORD = r"(?:(?<![A-Za-z0-9]E.AA)|(?<=\\[nrt]E.AA)|(?<=%[0-9A-Fa-f]{2}E.AA))"
 _ACCESS_OR_REFRESH_TOKEN = rf"E[AQ]AA{_STARTS_WORD}[A-Za-z0-9_-]{{56,}}"
 _OLDER_TOKEN_OR_APPLICATION_SECRET = r"sq0(?:at|cs|rs|cg)[pb]-[A-Za-z0-9_-]{22,}"
 
 
+def _collections() -> Mapping[str, Collection]:
+    from greenroom_square.seeds import COLLECTIONS
+
+    return COLLECTIONS
+
+
 class SquareTwin(ApiTwin):
     service = SERVICE
     kinds = (*PUBLIC, *INTERNAL)
-    collections = COLLECTIONS
+    collections = Deferred(_collections)
     api_version = API_VERSION
     prefixes = ("/v2/", "/oauth2/", "/mobile/", "/reporting/")
     hosts = ("connect.squareup.com", "connect.squareupsandbox.com")
@@ -81,7 +49,9 @@ class SquareTwin(ApiTwin):
 
     @cached_property
     def routes(self) -> RouteTable[Handler]:
-        return route_table(resource.routes for resource in _RESOURCES)
+        from greenroom_square.resources import ROUTES
+
+        return route_table(ROUTES)
 
     def environment(self, site: Site) -> dict[str, str]:
         token = self.credentials(site)[0]
@@ -123,14 +93,18 @@ class SquareTwin(ApiTwin):
         locations.open_account(tx)
 
     def on_timer(self, tx: Transaction, timer: Timer) -> None:
-        _TIMERS[timer.action](tx, timer.payload)
+        from greenroom_square.resources import TIMERS
+
+        TIMERS[timer.action](tx, timer.payload)
         events.publish(tx)
 
     def effects(self, changes: Sequence[Change], view: View) -> Iterable[Effect]:
         return effects(changes, view)
 
     def next_billing(self, view: View, subscription: str) -> float:
-        return subscriptions.next_billing(view, subscription)
+        from greenroom_square.subscriptions import next_billing
+
+        return next_billing(view, subscription)
 
     def fidelity(self) -> "Fidelity":
         from greenroom_square.fidelity import SquareFidelity
