@@ -84,3 +84,11 @@ def test_groups_are_listed_and_shown(desk):
     assert [(group.name, group.default) for group in desk.zenpy.groups()] == [("Support", True), ("Billing", False)]
     assert BILLING in ids(desk.zenpy.groups.assignable())
     assert desk.zenpy.groups(id=BILLING).name == "Billing"
+
+
+def test_a_refused_row_of_a_job_does_not_take_the_address_of_a_later_one(desk):
+    rows = [User(name="Cy", email="cy@example.com", organization_id=9), User(name="Cy", email="cy@example.com")]
+    job = desk.zenpy.users.create(rows)
+    refused, made = desk.get(f"/job_statuses/{job.id}")["job_status"]["results"]
+    assert (refused["error"], made.get("status")) == ("UserCreateFailed", "Created")
+    assert desk.zenpy.users(id=made["id"]).email == "cy@example.com"

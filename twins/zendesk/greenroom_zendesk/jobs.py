@@ -49,18 +49,18 @@ def run(
 def _results(
     tx: Transaction, rows: Sequence[Row], work: Callable[[int, Row], Record], failure: Callable[[int, ApiError], Record]
 ) -> list[Record]:
-    """A transaction rolls back only as a whole, so after a refusal the other rows are done afresh."""
+    """A transaction rolls back only as a whole, so after each refusal the other rows are done afresh."""
     failed: dict[int, Record] = {}
     while True:
-        results, known = [], len(failed)
-        for index, row in enumerate(rows):
-            try:
+        results: list[Record] = []
+        try:
+            for index, row in enumerate(rows):
                 results.append(failed.get(index) or work(index, row))
-            except ApiError as error:
-                failed[index] = failure(index, error)
-        if len(failed) == known:
+        except ApiError as error:
+            failed[len(results)] = failure(len(results), error)
+            tx.rollback()
+        else:
             return results
-        tx.rollback()
 
 
 def _shown(ctx: Context, job: Record) -> Record:
