@@ -1,7 +1,5 @@
 """Macros. Applying one only shows what it would do: the caller must send that as an update."""
 
-from collections.abc import Collection, Iterable
-
 from greenroom_core.jsontree import without
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
@@ -10,43 +8,14 @@ from greenroom_zendesk import rule_actions
 from greenroom_zendesk.account import new_id, save, stamps
 from greenroom_zendesk.kinds import MACROS, TICKETS
 from greenroom_zendesk.placeholders import Update, fill
-from greenroom_zendesk.rule_actions import ActionParams
+from greenroom_zendesk.rules import RuleParams, list_rules, revised_rule
 from greenroom_zendesk.ticket_writes import BLANK
-from greenroom_zendesk.values import Params, Position
 from greenroom_zendesk.wire.context import Context
-from greenroom_zendesk.wire.errors import blank, require
-from greenroom_zendesk.wire.paging import PAGING, SORTING, by_fields, listing
+from greenroom_zendesk.wire.errors import require
+from greenroom_zendesk.wire.paging import PAGING, SORTING
 from greenroom_zendesk.wire.routes import route
 
-RULE_SORTS = {
-    **by_fields("position", "created_at", "updated_at"),
-    "alphabetical": lambda rule: rule["title"].casefold(),
-}
-
 _OWN_ACTIONS = ("subject", "comment_value", "comment_value_html", "comment_mode_is_public")
-
-
-class RuleParams(Params):
-    title: str | None = None
-    raw_title: str | None = None
-    description: str | None = None
-    active: bool | None = None
-    position: Position | None = None
-    actions: list[ActionParams] | None = None
-
-
-def revised_rule(tx: Transaction, before: Record, params: RuleParams, own_actions: Collection[str]) -> Record:
-    rule = before | params.given("active", "position") | params.sent("description")
-    title = (params.raw_title or before["title"]) if params.title is None else params.title
-    if not title.strip():
-        raise blank("title")
-    if params.actions is not None or not before["actions"]:
-        rule["actions"] = rule_actions.read(tx, params.actions or (), own_actions)
-    return rule | {"title": title, "raw_title": title}
-
-
-def by_activity(rules: Iterable[Record], active: str | None) -> list[Record]:
-    return [rule for rule in rules if not active or rule["active"] == (active.lower() == "true")]
 
 
 def create_macro(tx: Transaction, params: RuleParams, id: int | None = None) -> Record:
@@ -75,24 +44,21 @@ def _applied(ctx: Context, macro_id: str, ticket: Record, *, filled: bool) -> Re
     return result
 
 
-def _listing(ctx: Context, macros: Iterable[Record], active: str | None) -> Record:
-    return listing(ctx, MACROS, by_activity(macros, active), natural=RULE_SORTS["position"], sorts=RULE_SORTS)
-
-
 @route("GET /macros", *PAGING, *SORTING, "active", "only_viewable")  # every macro is shared
 def index(ctx: Context) -> Record:
-    return _listing(ctx, ctx.tx.scan(MACROS), ctx.query.get("active"))
+    return list_rules(ctx, MACROS, ctx.tx.scan(MACROS), ctx.query.get("active"))
 
 
 @route("GET /macros/active", *PAGING, *SORTING)
 def active(ctx: Context) -> Record:
-    return _listing(ctx, ctx.tx.scan(MACROS), "true")
+    return list_rules(ctx, MACROS, ctx.tx.scan(MACROS), "true")
 
 
 @route("GET /macros/search", *PAGING, *SORTING, "active", "query")
 def search(ctx: Context) -> Record:
     words = ctx.query.get("query", "").casefold()
-    return _listing(ctx, (m for m in ctx.tx.scan(MACROS) if words in m["title"].casefold()), ctx.query.get("active"))
+    found = (macro for macro in ctx.tx.scan(MACROS) if words in macro["title"].casefold())
+    return list_rules(ctx, MACROS, found, ctx.query.get("active"))
 
 
 @route("GET /macros/{id}")

@@ -35,8 +35,8 @@ class OrganizationParams(Params):
 
 
 def create_organization(tx: Transaction, params: OrganizationParams, id: int | None = None) -> Record:
-    blank = {"id": id or new_id(tx, ORGANIZATIONS), **_DEFAULTS, **dict.fromkeys(_NULLABLE), "organization_fields": {}}
-    organization = tx.create(ORGANIZATIONS, _revised(tx, blank | stamps(tx), params))
+    empty = {"id": id or new_id(tx, ORGANIZATIONS), **_DEFAULTS, **dict.fromkeys(_NULLABLE), "organization_fields": {}}
+    organization = tx.create(ORGANIZATIONS, _revised(tx, empty | stamps(tx), params))
     webhooks.send_subscribed(tx, ORGANIZATIONS, "created", organization)
     return organization
 

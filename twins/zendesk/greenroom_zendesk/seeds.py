@@ -9,9 +9,10 @@ from greenroom_core.twin import Collection
 from greenroom_zendesk.account import ADMIN_EMAIL, ADMIN_ID, GROUP_ID, settings
 from greenroom_zendesk.groups import GroupParams, create_group
 from greenroom_zendesk.kinds import ACCOUNT, TICKET_FIELDS, TICKETS, USERS
-from greenroom_zendesk.macros import RuleParams, create_macro
+from greenroom_zendesk.macros import create_macro
 from greenroom_zendesk.membership_routes import GroupMember, OrganizationMember, create_membership
 from greenroom_zendesk.organizations import OrganizationParams, create_organization
+from greenroom_zendesk.rules import RuleParams
 from greenroom_zendesk.ticket_fields import FieldParams, create_field, create_system_fields
 from greenroom_zendesk.ticket_params import CommentParams, TicketCreate, TicketUpdate
 from greenroom_zendesk.ticket_rules import person

@@ -9,16 +9,16 @@ from greenroom_core.wire import Response
 from greenroom_zendesk import rule_actions
 from greenroom_zendesk.account import ADMIN_ID, CATEGORY_ID, new_id, save, stamps
 from greenroom_zendesk.kinds import TRIGGERS, USERS, WEBHOOKS
-from greenroom_zendesk.macros import RULE_SORTS, RuleParams, by_activity, revised_rule
 from greenroom_zendesk.notifications import STOCK
 from greenroom_zendesk.rule_actions import ActionParams, bad_value
 from greenroom_zendesk.rule_conditions import compiled
+from greenroom_zendesk.rules import RuleParams, list_rules, revised_rule
 from greenroom_zendesk.triggering import RECIPIENTS
 from greenroom_zendesk.values import Params
 from greenroom_zendesk.webhook_settings import require_deliverable
 from greenroom_zendesk.wire.context import Context
 from greenroom_zendesk.wire.errors import blank, require
-from greenroom_zendesk.wire.paging import PAGING, SORTING, listing
+from greenroom_zendesk.wire.paging import PAGING, SORTING
 from greenroom_zendesk.wire.routes import route
 
 _PARTS = {"notification_user": 3, "notification_webhook": 2}
@@ -106,8 +106,7 @@ def _own(ctx: Context, id: str) -> Record:
 
 
 def _listing(ctx: Context, active: str | None) -> Record:
-    triggers = by_activity([*_stock(ctx.tx), *ctx.tx.scan(TRIGGERS)], active)
-    return listing(ctx, TRIGGERS, triggers, natural=RULE_SORTS["position"], sorts=RULE_SORTS)
+    return list_rules(ctx, TRIGGERS, [*_stock(ctx.tx), *ctx.tx.scan(TRIGGERS)], active)
 
 
 @route("GET /triggers", *PAGING, *SORTING, "active")
