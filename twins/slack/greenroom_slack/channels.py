@@ -73,6 +73,13 @@ def find_destination(tx: Transaction, where: str) -> Record | None:
     return next(iter(tx.find(CHANNELS, "name", where.removeprefix("#").lower())), None)
 
 
+def named_channel(tx: Transaction, where: str) -> Record:
+    """As `find_destination`, for a person or a seed: the bot need not see it."""
+    if (channel := find_destination(tx, where)) is None:
+        raise no_channel(where)
+    return channel
+
+
 def require_postable(tx: Transaction, where: str) -> Record:
     """The conversation that the bot means to write in."""
     channel = find_destination(tx, where)
@@ -108,8 +115,12 @@ def members_of(tx: Transaction, channel: Record) -> list[str]:
     return [user["id"] for user in tx.scan(USERS) if not user["deleted"] and is_member(channel, user["id"])]
 
 
+def is_direct(channel: Record) -> bool:
+    return bool(channel["is_im"] or channel["is_mpim"])
+
+
 def type_of(channel: Record) -> str:
-    if channel["is_im"] or channel["is_mpim"]:
+    if is_direct(channel):
         return "im" if channel["is_im"] else "mpim"
     return "private_channel" if channel["is_private"] else "public_channel"
 

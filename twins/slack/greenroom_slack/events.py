@@ -6,7 +6,7 @@ from greenroom_core.ids import UPPER
 from greenroom_core.records import Change, Kind, Record
 from greenroom_core.transaction import Transaction
 from greenroom_slack import messages, workspace
-from greenroom_slack.channels import can_see, is_member, members_of, type_of
+from greenroom_slack.channels import can_see, is_direct, is_member, members_of, type_of
 from greenroom_slack.kinds import APPS, CHANNELS, MESSAGES
 from greenroom_slack.reactions import reactions_of
 from greenroom_slack.timestamps import next_ts
@@ -102,7 +102,7 @@ def _of_pin(before: Record, after: Record) -> Iterator[Record]:
 
 def _of_channel(tx: Transaction, change: Change) -> Iterator[Record]:
     before, channel = change.before, change.record
-    if type_of(channel) in ("im", "mpim") or not can_see(channel, BOT_USER):
+    if is_direct(channel) or not can_see(channel, BOT_USER):
         return
     if type_of(channel) == "public_channel":
         if before is None or before["name"] != channel["name"]:

@@ -4,7 +4,7 @@ from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_core.wire import Request
 from greenroom_slack import messages
-from greenroom_slack.channels import type_of
+from greenroom_slack.channels import is_direct
 from greenroom_slack.content import read_content
 from greenroom_slack.kinds import CHANNELS, INCOMING_WEBHOOKS
 from greenroom_slack.wire.decode import hook_payload
@@ -23,8 +23,7 @@ def receive(request: Request, tx: Transaction) -> bytes:
     channel, args = _channel(tx, id), hook_payload(request)
     if channel["is_archived"]:
         raise SlackError("channel_is_archived")
-    bot = messages.as_bot()
-    author = {"subtype": "bot_message", "bot_id": bot["bot_id"], "app_id": bot["app_id"], "webhook": id}
+    author = messages.as_integration() | {"webhook": id}
     thread_ts, broadcast = args.text("thread_ts"), args.flag("reply_broadcast")
     messages.post(tx, channel, author, read_content(tx, args), thread_ts=thread_ts, broadcast=broadcast)
     return b"ok"
@@ -34,7 +33,7 @@ def _channel(tx: Transaction, id: str) -> Record:
     if hook := tx.get(INCOMING_WEBHOOKS, id):
         channel = tx.get(CHANNELS, hook["channel"])
     elif id == DEFAULT:
-        channel = next((one for one in tx.scan(CHANNELS) if type_of(one).endswith("_channel")), None)
+        channel = next((one for one in tx.scan(CHANNELS) if not is_direct(one)), None)
     else:
         raise SlackError("no_service")
     if channel is None:

@@ -25,6 +25,11 @@ def as_bot() -> Record:
     return {"user": workspace.BOT_USER, "bot_id": ids["id"], "app_id": ids["app_id"], "bot_profile": profile}
 
 
+def as_integration() -> Record:
+    """The older way to name the app as an author, with no `user`."""
+    return {"subtype": "bot_message", "bot_id": workspace.BOT_ID, "app_id": workspace.APP_ID}
+
+
 def find_message(tx: Transaction, channel: str, ts: str) -> Record | None:
     """A message as the Web API knows it, and so never an ephemeral one."""
     message = tx.get(MESSAGES, message_id(channel, ts))

@@ -7,6 +7,7 @@ from greenroom_core.records import Record
 
 HOUR = 3600
 DAY = 24 * HOUR
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")  # whatever the locale
 
 
 def next_boundary(anchor: int, recurring: Record, after: int) -> int:
@@ -45,7 +46,7 @@ def items_in_period(subscription: Record, start: int, end: int) -> Record:
 
 def format_day(moment: int) -> str:
     day = datetime.fromtimestamp(moment, UTC)
-    return f"{day.day:02} {'JanFebMarAprMayJunJulAugSepOctNovDec'[day.month * 3 - 3 : day.month * 3]} {day.year}"
+    return f"{day.day:02} {_MONTHS[day.month - 1]} {day.year}"
 
 
 def in_period(subscription: Record, start: int, end: int) -> Record:

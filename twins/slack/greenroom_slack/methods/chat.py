@@ -78,12 +78,11 @@ def get_permalink(tx: Transaction, args: Args) -> Record:
 
 
 def _author(args: Args) -> Record:
-    """Under another name or icon, a message has the older shape, with no `user`."""
+    """Under another name or icon, a message has the older shape."""
     emoji, url = args.text("icon_emoji"), args.text("icon_url")
     icons = {"emoji": emoji} if emoji else {"image_48": url} if url else {}
     guise = {name: value for name, value in {"username": args.text("username"), "icons": icons}.items() if value}
-    bot = messages.as_bot()
-    return {"subtype": "bot_message", "bot_id": bot["bot_id"], "app_id": bot["app_id"]} | guise if guise else bot
+    return messages.as_integration() | guise if guise else messages.as_bot()
 
 
 def _own_message(tx: Transaction, channel: Record, args: Args, code: str) -> Record:

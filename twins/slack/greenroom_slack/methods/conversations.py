@@ -65,7 +65,7 @@ def open_conversation(tx: Transaction, args: Args) -> Record:
     if existing is None and args.flag("prevent_creation"):
         raise SlackError("channel_not_found")
     channel = existing or channels.open_direct(tx, users)
-    if channels.type_of(channel) not in ("im", "mpim"):
+    if not channels.is_direct(channel):
         raise SlackError("method_not_supported_for_channel_type")
     shown = show_channel(tx, tx.replace(CHANNELS, channel, is_open=True))
     reply = {"channel": shown if args.flag("return_im") or channel["is_mpim"] else {"id": channel["id"]}}

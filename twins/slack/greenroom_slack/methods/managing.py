@@ -109,7 +109,7 @@ def leave(tx: Transaction, args: Args) -> Record:
 @method("conversations.close", needs="channel", json=True)
 def close(tx: Transaction, args: Args) -> Record:
     channel = require_channel(tx, args.text("channel"))
-    if channels.type_of(channel) not in ("im", "mpim"):
+    if not channels.is_direct(channel):
         raise SlackError("method_not_supported_for_channel_type")
     if not channel["is_open"]:
         return {"no_op": True, "already_closed": True}
@@ -128,7 +128,7 @@ def mark(tx: Transaction, args: Args) -> Record:
 
 def _channel(tx: Transaction, args: Args) -> Record:
     channel = require_channel(tx, args.text("channel"))
-    if channels.type_of(channel) in ("im", "mpim"):
+    if channels.is_direct(channel):
         raise SlackError("method_not_supported_for_channel_type")
     return channel
 

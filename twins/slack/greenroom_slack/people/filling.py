@@ -12,7 +12,7 @@ from greenroom_core.errors import Invalid, did_you_mean
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_slack.blocks.state import HOLDS, state_of, stateful
-from greenroom_slack.channels import find_destination, no_channel
+from greenroom_slack.channels import named_channel
 from greenroom_slack.markup import unescape
 from greenroom_slack.users import named_user
 
@@ -126,9 +126,7 @@ def _option(tx: Transaction, element: Record, text: str) -> Record:
 
 
 def _conversation(tx: Transaction, element: Record, text: str) -> str:
-    if (channel := find_destination(tx, text)) is None:
-        raise no_channel(text)
-    return str(channel["id"])
+    return str(named_channel(tx, text)["id"])
 
 
 def _date(tx: Transaction, element: Record, text: str) -> str:

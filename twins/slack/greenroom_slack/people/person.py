@@ -28,8 +28,7 @@ def place_to_write(tx: Transaction, user: Record, where: str | None) -> Record:
         return next(theirs, None) or channels.open_direct(tx, [user])
     if where in (f"@{BOT_NAME}", BOT_USER):
         return channels.open_direct(tx, [user])
-    if (channel := channels.find_destination(tx, where)) is None:
-        raise channels.no_channel(where)
+    channel = channels.named_channel(tx, where)
     if not channels.is_member(channel, user["id"]):
         raise Invalid(f"{user['name']} is not among the members of {where}.", field=("channel",))
     if channel["is_archived"]:

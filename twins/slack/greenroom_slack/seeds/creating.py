@@ -90,18 +90,12 @@ def _view(tx: Transaction, item: models.View) -> None:
 
 
 def _incoming_webhook(tx: Transaction, item: models.IncomingWebhook) -> None:
-    tx.create(INCOMING_WEBHOOKS, {"id": item.id, "channel": _named_channel(tx, item.channel)["id"]})
-
-
-def _named_channel(tx: Transaction, where: str) -> Record:
-    if (channel := channels.find_destination(tx, where)) is None:
-        raise channels.no_channel(where)
-    return channel
+    tx.create(INCOMING_WEBHOOKS, {"id": item.id, "channel": channels.named_channel(tx, item.channel)["id"]})
 
 
 def _writer(tx: Transaction, where: str, who: str) -> tuple[Record, Record]:
     """A conversation, and the fields that name one of its members as an author."""
-    channel, user = _named_channel(tx, where), named_user(tx, who)
+    channel, user = channels.named_channel(tx, where), named_user(tx, who)
     if not channels.is_member(channel, user["id"]):
         raise Invalid(f"{user['name']} is not among the `members` of {where}.", field=("channel",))
     return channel, messages.as_bot() if user["id"] == BOT_USER else {"user": user["id"]}
@@ -112,7 +106,7 @@ def _content(tx: Transaction, item: Model) -> Record:
 
 
 def _marked(tx: Transaction, item: models.Pin) -> Record:
-    if (message := messages.find_message(tx, _named_channel(tx, item.channel)["id"], item.timestamp)) is None:
+    if (message := messages.find_message(tx, channels.named_channel(tx, item.channel)["id"], item.timestamp)) is None:
         raise Invalid(f"{item.channel} has no earlier message with the ts {item.timestamp}.", field=("timestamp",))
     return message
 

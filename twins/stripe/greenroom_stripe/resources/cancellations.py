@@ -8,9 +8,9 @@ from greenroom_core.errors import Unsupported
 from greenroom_core.records import Record
 from greenroom_core.transaction import Transaction
 from greenroom_stripe import timers
-from greenroom_stripe.errors import BadRequest, only_one
+from greenroom_stripe.errors import only_one
 from greenroom_stripe.kinds import INVOICES, SUBSCRIPTIONS, subscription_of
-from greenroom_stripe.objects import at_path, no_such, now, nulls, require
+from greenroom_stripe.objects import at_path, no_such, now, nulls, require, require_future
 from greenroom_stripe.periods import HOUR, current_period, full_period_end, items_in_period
 from greenroom_stripe.resources import billing, drafts, invoice_items, invoices, prorations, standing
 from greenroom_stripe.wire import routes
@@ -124,8 +124,8 @@ def _wanted_date(tx: Transaction, subscription: Record, params: Schedule) -> int
     if params.cancel_at_period_end or params.cancel_at == _PERIOD_END:
         return current_period(subscription)[1]
     if params.sent("cancel_at"):
-        if params.cancel_at is not None and params.cancel_at <= now(tx):
-            raise BadRequest("Invalid timestamp: must be an integer Unix timestamp in the future.", "cancel_at")
+        if params.cancel_at is not None:
+            require_future(tx, params.cancel_at, "cancel_at")
         return params.cancel_at
     if params.cancel_at_period_end is None:
         return standing_date

@@ -180,16 +180,9 @@ def _blank(tx: Transaction, type: str, details: Record, prefix: str, id: str | N
 
 
 def _described(params: _Method, method: Record) -> Record:
-    old, sent = (
-        method["billing_details"],
-        params.billing_details.model_dump(exclude_unset=True) if params.billing_details else {},
-    )
-    address = (
-        old["address"] | (sent.get("address", {}) or dict.fromkeys(old["address"]))
-        if "address" in sent
-        else old["address"]
-    )
-    billing = old | sent | {"address": address}
+    old = method["billing_details"]
+    billing = old | (params.billing_details.model_dump(exclude_unset=True) if params.billing_details else {})
+    billing["address"] = old["address"] | (billing["address"] or dict.fromkeys(old["address"]))  # an empty one clears
     return params.given("allow_redisplay") | {"billing_details": billing, "metadata": params.metadata_over(method)}
 
 

@@ -137,8 +137,7 @@ def _with_trial(tx: Transaction, subscription: Record, trial_end: int | None) ->
         timers.stop(tx, id, "trial_ending")
         ended = subscription | {"status": "active", "trial_end": now(tx)}
         return emit(tx, "customer.subscription.trial_will_end", ended)
-    if not now(tx) < trial_end <= now(tx) + 730 * DAY:
-        raise BadRequest("Invalid timestamp: must be in the future, by no more than two years.", "trial_end")
+    subscriptions.check_trial_end(tx, trial_end)
     timers.start(tx, "trial_ending", id, trial_end - 3 * DAY)
     began = subscription["trial_start"] if trialing else now(tx)
     return subscription | {"status": "trialing", "trial_end": trial_end, "trial_start": began}

@@ -177,11 +177,16 @@ def add_pending(tx: Transaction, subscription: Record, extra: ExtraItem, **field
     invoice_items.add(tx, invoice_items.Line(**wanted), blank | fields)
 
 
+def check_trial_end(tx: Transaction, trial_end: int) -> None:
+    if not now(tx) < trial_end <= now(tx) + 730 * DAY:
+        raise BadRequest("Invalid timestamp: must be in the future, by no more than two years.", "trial_end")
+
+
 def _trial_end(tx: Transaction, params: CreateSubscription) -> int | None:
     if params.sent("trial_end") and params.sent("trial_period_days"):
         raise only_one("trial_end", "trial_period_days")
-    if params.trial_end is not None and not now(tx) < params.trial_end <= now(tx) + 730 * DAY:
-        raise BadRequest("Invalid timestamp: must be in the future, by no more than two years.", "trial_end")
+    if params.trial_end is not None:
+        check_trial_end(tx, params.trial_end)
     return now(tx) + params.trial_period_days * DAY if params.trial_period_days else params.trial_end
 
 
