@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 from greenroom_core.ids import UPPER
+from greenroom_core.jsontree import without
 from greenroom_core.records import Record, View
 from greenroom_core.transaction import Transaction
 from greenroom_slack.kinds import CHANNELS, READ_MARKS, USERS
@@ -72,6 +73,13 @@ def find_destination(tx: Transaction, where: str) -> Record | None:
     return next(iter(tx.find(CHANNELS, "name", where.removeprefix("#").lower())), None)
 
 
+def named_channel(tx: Transaction, where: str) -> Record:
+    """As `find_destination`, for a person or a seed: the bot need not see it."""
+    if (channel := find_destination(tx, where)) is None:
+        raise no_channel(where)
+    return channel
+
+
 def require_postable(tx: Transaction, where: str) -> Record:
     """The conversation that the bot means to write in."""
     channel = find_destination(tx, where)
@@ -107,8 +115,12 @@ def members_of(tx: Transaction, channel: Record) -> list[str]:
     return [user["id"] for user in tx.scan(USERS) if not user["deleted"] and is_member(channel, user["id"])]
 
 
+def is_direct(channel: Record) -> bool:
+    return bool(channel["is_im"] or channel["is_mpim"])
+
+
 def type_of(channel: Record) -> str:
-    if channel["is_im"] or channel["is_mpim"]:
+    if is_direct(channel):
         return "im" if channel["is_im"] else "mpim"
     return "private_channel" if channel["is_private"] else "public_channel"
 
@@ -123,7 +135,7 @@ def name_of(view: View, id: str) -> str:
 def show_channel(tx: Transaction, channel: Record, *, count: bool = False, alone: bool = False) -> Record:
     """A conversation that is shown `alone`, and not in a list, says how far the bot has read."""
     tx.show(CHANNELS, channel["id"])
-    shown = {name: value for name, value in channel.items() if name != "members"}
+    shown = without(channel, "members")
     if not channel["is_im"]:
         shown["is_member"] = is_member(channel, BOT_USER)
     if alone and is_member(channel, BOT_USER):

@@ -1,12 +1,13 @@
 """Billing periods: calendar intervals from an anchor, in UTC."""
 
-import calendar
 from datetime import UTC, datetime
 
+from greenroom_core.months import months_after
 from greenroom_core.records import Record
 
 HOUR = 3600
 DAY = 24 * HOUR
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")  # whatever the locale
 
 
 def next_boundary(anchor: int, recurring: Record, after: int) -> int:
@@ -21,14 +22,8 @@ def next_boundary(anchor: int, recurring: Record, after: int) -> int:
     step = count * (12 if interval == "year" else 1)
     first, last = datetime.fromtimestamp(anchor, UTC), datetime.fromtimestamp(after, UTC)
     months = ((last.year - first.year) * 12 + last.month - first.month) // step * step
-    end = _months_on(first, months)
-    return end if end > after else _months_on(first, months + step)
-
-
-def _months_on(start: datetime, months: int) -> int:
-    year, month = divmod(start.year * 12 + start.month - 1 + months, 12)
-    day = min(start.day, calendar.monthrange(year, month + 1)[1])
-    return int(start.replace(year=year, month=month + 1, day=day).timestamp())
+    end = int(months_after(first, months).timestamp())
+    return end if end > after else int(months_after(first, months + step).timestamp())
 
 
 def current_period(subscription: Record) -> tuple[int, int]:
@@ -51,7 +46,7 @@ def items_in_period(subscription: Record, start: int, end: int) -> Record:
 
 def format_day(moment: int) -> str:
     day = datetime.fromtimestamp(moment, UTC)
-    return f"{day.day:02} {'JanFebMarAprMayJunJulAugSepOctNovDec'[day.month * 3 - 3 : day.month * 3]} {day.year}"
+    return f"{day.day:02} {_MONTHS[day.month - 1]} {day.year}"
 
 
 def in_period(subscription: Record, start: int, end: int) -> Record:
