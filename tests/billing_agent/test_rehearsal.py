@@ -132,8 +132,9 @@ def test_the_429_scenario_is_the_same_on_every_run(real, again):
         (
             "wrong_twin",
             CANCEL,
-            ["No other subscription ends", "Dana Lee gets no other invoice by the next billing date"],
+            ["No other subscription ends"],
             [
+                "Dana Lee gets no other invoice by the next billing date",
                 "Each duplicate subscription is canceled",
                 "sub_dup is canceled",
                 "sub_orig is still active",
