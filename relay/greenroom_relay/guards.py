@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from ipaddress import ip_address
 
 from aiohttp import hdrs, web
@@ -50,6 +51,7 @@ class Hosts:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names = {parts[0] for name in names if (parts := split_authority(name))}
+        self._allows = lru_cache(maxsize=16)(self._is_allowed)
 
     def __contains__(self, host: str) -> bool:
         return host in self._names or is_loopback(host)
@@ -57,10 +59,13 @@ class Hosts:
     def refusal(self, request: web.BaseRequest) -> str | None:
         """A page can point a name of its own at this machine, or post to it across sites. Both show in the headers."""
         host = request.headers.get(hdrs.HOST, "")
-        parts = split_authority(host)
-        if parts is None or parts[0] not in self:
+        if not self._allows(host):
             return f"The Host {host[:100]!a} is not allowed. The operator adds it with --allowed-host."
-        own = (f"http://{host}".lower(), f"https://{host}".lower())
-        if any(origin.lower() not in own for origin in request.headers.getall(hdrs.ORIGIN, ())):
-            return "A request from a page of another origin is refused."
+        for origin in request.headers.getall(hdrs.ORIGIN, ()):
+            if origin.lower() not in (f"http://{host}".lower(), f"https://{host}".lower()):
+                return "A request from a page of another origin is refused."
         return None
+
+    def _is_allowed(self, authority: str) -> bool:
+        parts = split_authority(authority)
+        return parts is not None and parts[0] in self

@@ -1,6 +1,8 @@
 """Writing a run's entries and cases, inside a transaction."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import orjson
@@ -11,6 +13,9 @@ from greenroom.store.protocol import StoreError
 from greenroom.store.terms import subject, term
 from greenroom_core.seeding import seed_digest
 from greenroom_core.trace import Entry
+
+_ROWS_A_STATEMENT = 64
+"""Few enough for the oldest SQLite's 999 values, and for a connection to keep the statement of each length."""
 
 
 class NoSuchRun(StoreError, ValueError):
@@ -53,7 +58,7 @@ async def add_entries(session: Session, batches: Iterable[tuple[Tail, Sequence[E
         rows += (_columns(tail.number, entry) for entry in entries)
         walls = [entry.wall for entry in entries] + [w for w in (tail.first_wall, tail.last_wall) if w is not None]
         tails.append((tail.length + len(entries), min(walls), max(walls), tail.number))
-    await session.many("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    await _insert(session, "entries", rows)
     await session.many("UPDATE runs SET length = ?, first_wall = ?, last_wall = ? WHERE number = ?", tails)
 
 
@@ -64,7 +69,20 @@ async def add_cases(session: Session, number: int, cases: Mapping[int, Attributi
         if case.via is not None
         for candidates in [orjson.dumps(case.candidates) if case.candidates else None]
     ]
-    await session.many("INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?)", rows)
+    await _insert(session, "cases", rows)
+
+
+async def _insert(session: Session, table: str, rows: Sequence[Sequence[object]]) -> None:
+    """SQLite's thread has to win back the interpreter after each statement, so one takes many rows."""
+    for start in range(0, len(rows), _ROWS_A_STATEMENT):
+        some = rows[start : start + _ROWS_A_STATEMENT]
+        await session.run(_insertion(table, len(some), len(some[0])), *chain.from_iterable(some))
+
+
+@cache
+def _insertion(table: str, rows: int, columns: int) -> str:
+    row = f"({', '.join('?' * columns)})"
+    return f"INSERT INTO {table} VALUES {', '.join([row] * rows)}"
 
 
 def _columns(number: int, entry: Entry) -> Sequence[object]:
