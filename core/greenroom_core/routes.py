@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Generic, TypeVar
 from urllib.parse import unquote
 
@@ -19,8 +20,12 @@ class Route(Generic[Handler]):
     params: frozenset[str]
     handler: Handler | None = None
 
-    def __str__(self) -> str:
+    @cached_property
+    def name(self) -> str:
         return f"{self.method} {self.template}"
+
+    def __str__(self) -> str:
+        return self.name
 
 
 @dataclass
@@ -44,6 +49,7 @@ class RouteTable(Generic[Handler]):
             if self._node(template).routes.setdefault(method, route) is route:
                 self._routes.append(route)
         self._fixed = {(route.method, route.template): route for route in self._routes if "{" not in route.template}
+        self._last: tuple[object, tuple[Route[Handler], list[str]] | None] = None, None
 
     def __iter__(self) -> Iterator[Route[Handler]]:
         return iter(self._routes)
@@ -59,7 +65,11 @@ class RouteTable(Generic[Handler]):
         """The route and the decoded values of its variables, or None where the vendor has no such route."""
         if (route := self._fixed.get((method, path))) is not None:
             return route, []
-        return self._descend(self._root, method, path.strip("/").split("/"))
+        asked, found = self._last  # the relay asks whose a call is, and then its twin asks again
+        if asked != (method, path):
+            found = self._descend(self._root, method, path.strip("/").split("/"))
+            self._last = (method, path), found
+        return found and (found[0], [*found[1]])
 
     def _descend(self, node: _Node[Handler], method: str, rest: list[str]) -> tuple[Route[Handler], list[str]] | None:
         if not rest:

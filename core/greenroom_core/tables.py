@@ -1,6 +1,7 @@
 """Where a world keeps its records: a table for each kind, in order of creation."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache
 
 from greenroom_core.records import Index, Kind, Record
 
@@ -51,13 +52,7 @@ class Table:
 class Tables:
     def __init__(self) -> None:
         self._tables: dict[tuple[str, str], Table] = {}
-        self._by_kind: dict[Kind, Table] = {}
-
-    def of(self, kind: Kind) -> Table:
-        try:
-            return self._by_kind[kind]
-        except KeyError:
-            return self._by_kind.setdefault(kind, self._named(kind.service, kind.name))
+        self.of: Callable[[Kind], Table] = cache(lambda kind: self._named(kind.service, kind.name))
 
     def write(self, ref: str, record: Record | None) -> None:
         service, kind, id = ref.split("/", 2)

@@ -48,8 +48,8 @@ class Transaction:
         self._order: list[tuple[Kind, str]] = []
 
     def get(self, kind: Kind, id: str | int) -> Record | None:
-        written, id = self._writes.get(kind), str(id)
-        if written is not None and id in written:
+        id = id if type(id) is str else str(id)
+        if kind in self._writes and id in (written := self._writes[kind]):
             return written[id]
         return self._tables.of(kind).records.get(id)
 
@@ -96,7 +96,8 @@ class Transaction:
         id = kind.id_of(record)
         if self.get(kind, id) is not None:
             raise Invalid(f"There is already a {kind.name} with the id {id!r}.", field=("id",))
-        return self.put(kind, record)
+        self._write(kind, id, record)
+        return record
 
     def put(self, kind: Kind, record: Record) -> Record:
         self._write(kind, kind.id_of(record), record)
@@ -159,7 +160,7 @@ class Transaction:
     def changes(self, of: Kind | None = None) -> list[Change]:
         """What differs from the world, in order of first write: in records of one kind, or of all."""
         found = []
-        for kind, id in self._order:
+        for kind, id in self._order if of is None or of in self._writes else ():
             if of is None or kind is of:
                 before, after = self._tables.of(kind).records.get(id), self._writes[kind][id]
                 if before != after:

@@ -1,10 +1,10 @@
 """The twins, their records, a clock and a trace. `World.commit` makes every change."""
 
 import heapq
-import sys
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Self
 
 import orjson
@@ -17,12 +17,14 @@ from greenroom_core.outbox import COUNTERS, MAIL, OUTBOX, TIMERS, WORLD, Timer, 
 from greenroom_core.records import Actor, Change, Record
 from greenroom_core.scrub import Scrubber
 from greenroom_core.tables import Tables
-from greenroom_core.trace import Entry, EntryKind
+from greenroom_core.trace import ENTRY_KINDS, Entry, EntryKind
 from greenroom_core.transaction import Transaction
 from greenroom_core.twin import Twin
 
 _CHANGE: list[EntryKind] = ["change"]
 _EFFECT: list[EntryKind] = ["effect"]
+_counter_ref = lru_cache(maxsize=1024)(COUNTERS.ref)
+"""Nearly every call's entry names a counter, so they share the text."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class World:
         """The services whose webhooks the app takes."""
         self._lag: dict[str, float] = seed.get("lag", {})
         self._salt: str = seed["salt"]
-        self._listeners: list[Callable[[Entry], None]] = []
+        self._listeners: dict[str, list[Callable[[Entry], None]]] = {kind: [] for kind in ENTRY_KINDS}
         self._timers: list[tuple[float, int, str]] = []
         self._timers_fired = 0
         self._bytes = 0
@@ -89,9 +91,13 @@ class World:
             world._schedule(timer)
         return world
 
-    def listen(self, listener: Callable[[Entry], None]) -> None:
-        """Have `listener` told of each new entry, once the whole commit stands. It must not write."""
-        self._listeners.append(listener)
+    def listen(self, listener: Callable[[Entry], None], *kinds: EntryKind) -> None:
+        """Have `listener` told of each new entry, or each of those kinds, once the whole commit stands.
+
+        It must not write.
+        """
+        for kind in kinds or ENTRY_KINDS:
+            self._listeners[kind].append(listener)
 
     def begin(self, service: str, by: Actor, *, now: float | None = None) -> Transaction:
         """Start a transaction. Commit it, or drop it, before the next `await`."""
@@ -117,13 +123,15 @@ class World:
         traced: dict[str, Record | None] = {}
         changes = tx.changes()
         for change in changes:
-            if not change.kind.internal:
+            if change.kind is COUNTERS:
+                traced[_counter_ref(change.id)] = change.after
+            elif not change.kind.internal:
                 public.append(change)
             elif change.kind is TIMERS or change.kind is OUTBOX:
                 change.after = _stamped(change.after, seq)
                 traced[change.ref] = self._traced(change)
             else:
-                traced[sys.intern(change.ref) if change.kind is COUNTERS else change.ref] = change.after
+                traced[change.ref] = change.after
         head = dict(data)
         if tx.shown:
             head["shown"] = list(tx.shown)
@@ -222,15 +230,15 @@ class World:
     ) -> list[Entry]:
         """The next entries, of which the first has the `cause` and is the cause of the rest."""
         first, at, wall = len(self.entries), to_millisecond(at), to_millisecond(time.time())
-        entries = []
-        for offset, data in enumerate(datas):
-            entries.append(Entry(first + offset, at, wall, kinds[offset], service, first if offset else cause, data))
+        entries = [Entry(first, at, wall, kinds[0], service, cause, datas[0])]
+        for offset in range(1, len(datas)):
+            entries.append(Entry(first + offset, at, wall, kinds[offset], service, first, datas[offset]))
         return entries
 
     def _append(self, entries: list[Entry]) -> None:
         self.entries += entries
         for entry in entries:
-            for listener in self._listeners:
+            for listener in self._listeners[entry.kind]:
                 listener(entry)
 
 
@@ -248,4 +256,4 @@ def _change_data(change: Change, tx: Transaction) -> dict[str, Any]:
 def effect_data(effect: Effect, tx: Transaction) -> dict[str, Any]:
     change = effect.change
     about = {"name": effect.name, "service": change.kind.service, "id": change.id, "record": change.ref}
-    return about | {"idempotency_key": tx.idempotency_key, "by": tx.by} | effect.fields
+    return {**about, "idempotency_key": tx.idempotency_key, "by": tx.by, **effect.fields}

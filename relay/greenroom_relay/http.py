@@ -84,9 +84,10 @@ class HttpListener:
             if (door := self._directory.handouts.get(token)) is None:
                 return _error(404, "No open world handed out this URL.")
             return await _enter(door, replace(request, path=f"/{rest}", handout=True), too_large=too_large)
-        match find_door(self._directory, request):
-            case Door() as door:
-                return await _enter(door, request, too_large=too_large)
+        found = find_door(self._directory, request)
+        if isinstance(found, Door):
+            return await _enter(found, request, too_large=too_large)
+        match found:
             case Barred(service, reason, Tenant() as witness):
                 return await _enter(Door(witness, service), request, too_large=too_large, barred=reason)
             case Barred(service):
@@ -131,17 +132,17 @@ async def _connect(door: Door, incoming: web.BaseRequest) -> web.StreamResponse:
     return await door.tenant.sockets.connect(twin, incoming, lambda: door.tenant.open)
 
 
-async def _enter(door: Door, request: Request, *, too_large: bool, barred: str | None = None) -> Response | None:
+def _enter(door: Door, request: Request, *, too_large: bool, barred: str | None = None) -> Awaitable[Response | None]:
     """`barred` is why the call's credential is refused, if it is."""
+    request.site = door.tenant.sites[door.service]
+    return _once_stored(door.tenant, _exchange(door.tenant, request, too_large, barred))
 
-    async def answer() -> Response | None:
-        request.site = door.tenant.sites[door.service]
-        exchange = Exchange(door.tenant, request)
-        if too_large:
-            return _refuse_size(exchange)
-        return await exchange.answer() if barred is None else exchange.turn_away(Trouble("auth_error"), barred)
 
-    return await _once_stored(door.tenant, answer())
+async def _exchange(tenant: Tenant, request: Request, too_large: bool, barred: str | None) -> Response | None:
+    exchange = Exchange(tenant, request)
+    if too_large:
+        return _refuse_size(exchange)
+    return await exchange.answer() if barred is None else exchange.turn_away(Trouble("auth_error"), barred)
 
 
 async def _once_stored(tenant: Tenant, answering: Awaitable[Response | None]) -> Response | None:
@@ -188,6 +189,9 @@ async def _read(incoming: web.BaseRequest) -> bytes | None:
     if incoming.headers.get(hdrs.EXPECT, "").lower() == "100-continue":
         await incoming.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
         incoming.writer.output_size = 0
+    if incoming.content.is_eof():  # a small body comes with its head
+        whole = incoming.content.read_nowait()
+        return whole if len(whole) <= MAX_BODY else None
     body = bytearray()
     while chunk := await incoming.content.readany():
         body += chunk

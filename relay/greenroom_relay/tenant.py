@@ -49,6 +49,7 @@ class Tenant:
         self.host = host
         self.origin = origin
         self.traffic = Traffic()
+        self._work = _Work(self)
         self.faults = FaultBoard(world, lasting=host.durability is not None)
         self.sockets = Switchboard(world)
         self.open = True
@@ -66,7 +67,7 @@ class Tenant:
 
     def working(self) -> "_Work":
         """Guard a piece of work on the world. A cap or a bug halts the run; either way the caller gets `Closed`."""
-        return _Work(self)
+        return self._work
 
     def halt(self, error: Exception) -> None:
         """Record why the run cannot go on, and take no more work."""

@@ -27,7 +27,7 @@ class Course:
         self._world = world
         self._moves = {index: move for index, move in enumerate(scenario.schedule) if isinstance(move, StepMove)}
         if scenario.schedule:
-            world.listen(self._on_entry)
+            world.listen(self._on_entry, "fault")
 
     def moves(self, step: str) -> dict[str, int]:
         """What is still to be done to a step, with each move's place in the schedule."""
@@ -57,4 +57,4 @@ class Course:
         return self.fired and (bool(self.lost) or Laid(Facts(self._world.entries)).excused is not None)
 
     def _on_entry(self, entry: Entry) -> None:
-        self.fired |= entry.kind == "fault" and entry.data["event"] == "fired" and "laid" in entry.data
+        self.fired |= entry.data["event"] == "fired" and "laid" in entry.data

@@ -53,7 +53,7 @@ class Stage:
         self._tasks: set[asyncio.Task[None]] = set()
         if scenario.key is not None:
             self.names["key"] = scenario.key
-        self.world.listen(self._on_entry)
+        self.world.listen(self._on_entry, "fault", "step")
 
     def reviving(self) -> bool:
         """Whether the app is being killed or started, or its `recover` steps are playing."""

@@ -94,6 +94,8 @@ class CaseIndex:
             await self._store.set_cases(run, cases)
         else:
             before = [*known, *[Attribution()] * (len(cases) - len(known))]
-            if changed := {seq: case for seq, case in enumerate(cases) if case != before[seq]}:
+            if changed := {
+                seq: case for seq, case in enumerate(cases) if case is not before[seq] and case != before[seq]
+            }:
                 await self._store.update_cases(run, changed)
         index.cases, index.covered = cases, len(cases)

@@ -33,7 +33,7 @@ class RemoteApp:
         self.ready = True
         self._reach = reach
         self._unreached: str | None = None
-        world.listen(self._on_entry)
+        world.listen(self._on_entry, "delivery", "app")
 
     def busy_seconds(self) -> float:
         return 0.0

@@ -65,7 +65,7 @@ class ServedRun:
         self._playing = False
         self._watchers: dict[object, asyncio.Task[None]] = {}
         self._resume()
-        world.listen(self._on_entry)
+        world.listen(self._on_entry, "fault")
         world.listen(entry_logger(self.id))
         log_run("opened", self.id, setup.key, entries=len(world.entries))
 
@@ -221,7 +221,7 @@ class ServedRun:
                 self._watchers[watcher] = self._stage.spawn(watcher(lambda: self._playing or self._pump.holding))
 
     def _on_entry(self, entry: Entry) -> None:
-        if entry.kind == "fault" and entry.data["event"] in ("fired", "forging"):
+        if entry.data["event"] in ("fired", "forging"):
             self._watch()
 
 

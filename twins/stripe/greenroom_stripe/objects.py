@@ -115,6 +115,8 @@ def present(tx: Transaction, record: Record) -> Record:
     if record["object"] == "balance_transaction" and record["available_on"] <= tx.now:
         return record | {"status": "available"}
     if record["object"] == "customer":  # Stripe leaves these two out where they are not set.
+        if record.keys().isdisjoint(_NAMES):
+            return record
         unset = [name for name in _NAMES if not record.get(name, True)]
         return {name: value for name, value in record.items() if name not in unset} if unset else record
     if record["object"] != "subscription":

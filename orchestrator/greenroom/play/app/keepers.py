@@ -21,7 +21,7 @@ class Keeper:
             # In a session of its own, the keeper outlives whatever signal takes down Greenroom's process group.
             self._process = subprocess.Popen(
                 (sys.executable, "-I", "-S", "-c", _IMPORT_KEEPER, str(KEEPER.parent), KEEPER.stem),
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,

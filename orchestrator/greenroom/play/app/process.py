@@ -52,7 +52,7 @@ class Process:
         self._launching = False
         self._started: int | None = None
         self._reported_ready = asyncio.Event()
-        world.listen(self._on_entry)
+        world.listen(self._on_entry, "checkpoint", "app")
 
     @property
     def title(self) -> str:
@@ -130,17 +130,16 @@ class Process:
         return self._world.record("app", {"event": event, **self._about, **data}, cause=cause)
 
     async def _why_not_ready(self, url: str, client: aiohttp.ClientSession, within: float) -> str | None:
-        deadline = time.monotonic() + within
+        began = time.monotonic()
         problem: str | None = "it was never asked"
-        port = urlsplit(url).port if isinstance(self.ready_by, str) and self.ready_by != "socket" else None
         while self.alive:
             try:
-                async with asyncio.timeout(deadline - time.monotonic()):
-                    port = port if port and is_refused(port) else None
-                    if (problem := self._unanswered if port else await self._probe(url, client)) is None:
+                async with asyncio.timeout(began + within - time.monotonic()):
+                    if (problem := await self._probe(url, client)) is None:
                         return None
-                    waited = time.monotonic() - (deadline - within)  # to ask often only slows an app that is slow
-                    await asyncio.sleep(min(max(_PROBE_EVERY, waited / (10 if port else 4)), 10 * _PROBE_EVERY))
+                    # To ask often only slows an app that is slow, unless it is not even listening yet.
+                    pause = (time.monotonic() - began) / (10 if problem == self._unanswered else 4)
+                    await asyncio.sleep(min(max(_PROBE_EVERY, pause), 10 * _PROBE_EVERY))
             except TimeoutError:
                 return f"{self.title} was not ready within {format_duration(within)}: {problem}."
         if self._reported_ready.is_set():
@@ -153,6 +152,8 @@ class Process:
             return None if self._reported_ready.is_set() else "it opened no Socket Mode connection"
         if isinstance(ready, ReadyCheckpoint):
             return None if self._reported_ready.is_set() else f"it did not report the checkpoint {ready.checkpoint!r}"
+        if is_refused(urlsplit(url).port or 0):
+            return self._unanswered
         try:
             async with client.get(f"{url}{ready}", allow_redirects=False) as answer:
                 return None if 200 <= answer.status < 300 else f"GET {ready} answered {answer.status}"

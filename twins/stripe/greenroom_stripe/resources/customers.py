@@ -184,4 +184,5 @@ def _set_balance(tx: Transaction, id: str, balance: int | None, type: str) -> Re
     customer = at_path(tx, CUSTOMERS, id)
     if balance is not None and balance != customer["balance"]:
         balances.move(tx, id, balance - customer["balance"], customer["currency"] or "usd", type)
-    return at_path(tx, CUSTOMERS, id)
+        return at_path(tx, CUSTOMERS, id)
+    return customer

@@ -31,6 +31,9 @@ class _Expand(Params):
     expand: Many[str] = Field(default_factory=list)
 
 
+_NO_PARAMS = Params.model_construct()
+
+
 def describe(request: Request) -> Call:
     params: object
     try:
@@ -118,10 +121,10 @@ def _own_account(request: Request, tx: Transaction) -> dict[str, str]:
 def _execute(
     tx: Transaction, route: Route[Endpoint], endpoint: Endpoint, ids: list[str], form: Form, version: str
 ) -> Response:
-    form = upgraded(form, str(route), version)
+    form = upgraded(form, route.name, version)
     expand = validate(_Expand, {"expand": form["expand"]}, route) if "expand" in form else None
     form.pop("expand", None)
-    params = validate(endpoint.model, form, route)
+    params = _NO_PARAMS if endpoint.model is Params and not form else validate(endpoint.model, form, route)
     try:
         with clocks.time_of(tx, chain(ids, map(form.get, ("customer", "subscription", "invoice", "test_clock")))):
             result = endpoint.handler(tx, params, *ids)
