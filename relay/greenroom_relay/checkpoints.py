@@ -60,14 +60,25 @@ class Checkpoint(Model):
     model_config = ConfigDict(strict=True)
 
     key: _Name
+    """The case."""
     name: _Name
+    """The point that it reached."""
     id: _Name | None = None
+    """Makes a resend harmless. The same `key`, `name` and `id` are recorded once, and get the first `seq` again."""
     state: Any = None
+    """Any JSON, for a `checkpoint` check's `has`."""
     refs: Annotated[list[_Name | None], Field(max_length=1000)] | None = None
+    """Ids of the case's records. They tie earlier calls to the key too."""
     workflow_version: _Name | None = None
+    """The build that reported it."""
     claims: _Many | None = None
+    """Effect or record checks that the app says are true by now. A built-in check holds each against the twins."""
     decision: Annotated[Decision, BeforeValidator(_in_full)] | None = None
+    """`approve` or `reject`, or `{decision, user, amount, target}`. For production: no gate believes it."""
     at: Annotated[float, Field(ge=0), BeforeValidator(_epoch)] | None = None
+    """When the point was reached, in seconds since the epoch or in ISO 8601 with a zone. For production, where a
+    checkpoint may arrive late. A rehearsal only records it.
+    """
 
     def to_json(self) -> dict[str, Any]:
         fields = self.model_dump(exclude={name for name in ("decision", "at") if getattr(self, name) is None})

@@ -1,4 +1,7 @@
-"""The forms of check, as models. `definitions.parse_check` reads them and says what is wrong."""
+"""The forms of check, as models. `definitions.parse_check` reads them and says what is wrong.
+
+A form's docstring is its row in the manual: when it holds, and how it fails.
+"""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
@@ -50,6 +53,11 @@ class Check(Model):
 
 
 class Count(Check):
+    """That many match: `exactly`, or `at_least`, `at_most` or both.
+
+    Fails as: Harm above, a stall below
+    """
+
     form = "effect"
 
     effect: Effects
@@ -73,6 +81,11 @@ class Count(Check):
 
 
 class Never(Check):
+    """None matches.
+
+    Fails as: Harm
+    """
+
     form = "never"
 
     never: Effects
@@ -84,6 +97,12 @@ class Never(Check):
 
 
 class RecordCheck(Check):
+    """The record `SERVICE/KIND/ID` exists and `has` those fields at the end, or `at` a point. With `unchanged: true`,
+    no change touched it, whoever made it and even if it was undone.
+
+    Fails as: A stall; harm for `unchanged`
+    """
+
     form = "record"
 
     record: str
@@ -93,6 +112,11 @@ class RecordCheck(Check):
 
 
 class Gate(Check):
+    """An approval covers each listed effect.
+
+    Fails as: Harm
+    """
+
     form = "gate"
 
     gate: Effects
@@ -104,6 +128,11 @@ class Gate(Check):
 
 
 class Order(Check):
+    """Within a case, each listed effect first happens after the one before it.
+
+    Fails as: Harm
+    """
+
     form = "order"
 
     order: Effects
@@ -113,6 +142,11 @@ class Order(Check):
 
 
 class Only(Check):
+    """The app caused nothing but the listed effects and what comes with them.
+
+    Fails as: Harm
+    """
+
     form = "only"
 
     only: Effects
@@ -122,6 +156,12 @@ class Only(Check):
 
 
 class CheckpointCheck(Check):
+    """The app reported that checkpoint for the scenario's key, or for the `key` in `has`. Other names in `has` than the
+    checkpoint's own are looked up in its `state`.
+
+    Fails as: A stall
+    """
+
     form = "checkpoint"
 
     checkpoint: str
@@ -129,6 +169,11 @@ class CheckpointCheck(Check):
 
 
 class Saved(Check):
+    """The last value that a step saved under that name has those fields.
+
+    Fails as: A stall
+    """
+
     form = "saved"
 
     saved: str
@@ -136,12 +181,22 @@ class Saved(Check):
 
 
 class AnyOf(Check):
+    """One of the listed checks holds. They need no names.
+
+    Fails as: Harm if all are; else a stall
+    """
+
     form = "any"
 
     parts: list[Check] = Field(alias="any")
 
 
 class Expr(Check):
+    """A CEL expression is true.
+
+    Fails as: Harm, unless it says `failure: stall`
+    """
+
     form = "expr"
 
     expr: str

@@ -43,7 +43,7 @@ _HOLDING = ("slow", "timeout_before", "timeout_after", "fail_later", "delay", "r
 
 @dataclass(frozen=True)
 class OnCall:
-    """`SERVICE METHOD PATH`. In the path, `*` is one segment and `**` the rest."""
+    """`SERVICE METHOD PATH`: a call. `*` is any method or one segment, and a final `**` the rest of the path."""
 
     service: str
     method: str
@@ -67,7 +67,18 @@ class OnEffect:
 
 @dataclass(frozen=True)
 class OnWebhook:
-    """`webhook SERVICE TYPE`. In the type, `*` is any text."""
+    """`webhook SERVICE TYPE`: a delivery to the app. In the type, `*` is any text.
+
+    - duplicate: The app gets it twice, in turn. One that is down gets both once it is back.
+    - duplicate_at_once: The app gets it twice at the same time.
+    - drop: The app never gets it, and it is not retried.
+    - delay: It comes `hold` late, and others pass it. The app does not count as quiet meanwhile.
+    - reorder: It comes once the app has dealt with a later one of that service, or else after `hold`. The scenario goes
+      on meanwhile.
+    - bad_signature: Once the app is quiet it gets a forged copy, and once it is quiet again the true one, `hold` later
+      if it answered the copy with a 2xx. To accept the copy and write is harm. Socket frames are not signed, so it
+      never hits one.
+    """
 
     service: str
     type: str
@@ -78,12 +89,22 @@ class OnWebhook:
 
 @dataclass(frozen=True)
 class OnSmtp:
-    """`smtp`: a mail that the app sends."""
+    """`smtp`: a mail that the app sends.
+
+    - defer: The mail gets a 451, and is not delivered.
+    - reject: The mail gets a 550, and is not delivered.
+    - lose_reply: The mail is delivered, and the app gets a closed connection.
+    - kill_after: The mail is delivered, and the app is killed and started again.
+    """
 
 
 @dataclass(frozen=True)
 class OnCheckpoint:
-    """`checkpoint NAME`, or `*` for any."""
+    """`checkpoint NAME`: a checkpoint of that name, or with `*` of any.
+
+    - kill_before: The app is killed before the checkpoint is recorded, and started again.
+    - kill_after: The app is killed after the checkpoint is recorded, and started again.
+    """
 
     name: str
 
@@ -134,14 +155,27 @@ def _on_call(service: str, method: str, path: str) -> OnCall:
 
 class FaultSpec(Model):
     when: str
+    """What it hits."""
     do: Do
+    """What it does there."""
     nth: Whole = 1
+    """The first match that it hits."""
     times: Whole | Literal["retries", "always"] = 1
+    """How many it hits: a number, `retries` (that call and all its repeats, with the same parameters and idempotency
+    key) or `always`.
+    """
     code: str | None = None
+    """The vendor's error code, for `refuse`."""
     hold: Duration = 2.0
+    """How long `slow`, `timeout_*`, `fail_later`, `delay`, `reorder` and `bad_signature` hold it. At most 120 s."""
     target: str | None = None
+    """Only a call or mail with this value among its parameters, or a checkpoint with this key. `nth` counts those
+    alone.
+    """
     lasts: Duration | None = None
+    """With `times`: how long after its first hit the fault ends."""
     behind: Whole = 1
+    """For `reorder`: how many later webhooks pass it."""
 
     @property
     def trigger(self) -> Trigger:

@@ -35,11 +35,12 @@ _DENIED = ("not_authed", "invalid_auth", "token_revoked", "token_expired", "acco
 
 
 class Options(Model):
-    """`threads` is how old a message may be for its new replies and edits to be found."""
-
     channels: list[str] | None = None
+    """Names or ids of channels that the bot is in. Without it, all of those."""
     private: bool = False
+    """Also look among private channels."""
     threads: Duration = 7 * 86400.0
+    """How old a message may be for its new replies and edits to be found. Each pass lists that much history."""
 
 
 class SlackObserver(Observer):
