@@ -15,10 +15,15 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="GREENROOM_", env_ignore_empty=True)
 
     home: Path = Path(".greenroom")
+    """The home's folder."""
     database_url: SecretStr | None = None
+    """Keeps the store in this PostgreSQL database, and not in the home's SQLite file."""
     signing_key: SecretStr | None = None
+    """Signs every receipt. It holds the key's path, or the key itself."""
     log_level: Annotated[Literal["debug", "info", "warning", "error"] | None, _AnyCase] = None
+    """`debug`, `info`, `warning` or `error`. The default is `info` under `serve`, and no logs under `run`."""
     log_format: Annotated[Literal["json", "text"] | None, _AnyCase] = None
+    """`json` or `text`. The default is `text` on a terminal, and otherwise `json`."""
 
 
 def load_settings() -> Settings:

@@ -39,8 +39,11 @@ class NamedProcess(Model):
     """Its command alone is short for `{command: ...}`."""
 
     command: Command
+    """Started together with the app's, in the same environment. A command alone is short for this."""
     ready: Literal["socket"] | ReadyCheckpoint | None = None
+    """`{checkpoint: NAME}` or `socket`. Without it, the process is not waited for."""
     kill: Command | None = None
+    """As the app's, for a process in a container."""
 
     @model_validator(mode="before")
     @classmethod

@@ -22,20 +22,21 @@ from greenroom.twins import installed_twins
 from greenroom_core.twin import ApiTwin
 
 FORMAT = 1
-KEYS = (
-    "format",
-    "workflow",
-    "seed",
-    "app",
-    "vars",
-    "stubs",
-    "checks",
-    "escalation",
-    "sweep",
-    "scenarios",
-    "production",
-    "compare",
-)
+KEYS = {
+    "format": "The version of the file's format, `1`. Optional.",
+    "workflow": "A name, or `{name, version}`, for the receipt. The default name is the folder's.",
+    "seed": "The world's first records: a built-in name, a path, or records by service. The default is `empty`.",
+    "app": "How to start the app, and where it takes webhooks. Required.",
+    "vars": "Values for `${...}`.",
+    "stubs": "Fixed answers for read routes that a twin lacks.",
+    "checks": "Checks for every scenario. Each scenario must set the marks, and save the names, that they use.",
+    "escalation": "For a sweep: the effects by which the app tells a person.",
+    "sweep": "What a sweep leaves untried.",
+    "scenarios": "One or more. Each gets a fresh world and a fresh app.",
+    "production": "What `greenroom observe` reads. A rehearsal only checks it.",
+    "compare": "Comparable versions and accepted changes, for `greenroom compare`.",
+}
+"""What each means, for editors and the manual."""
 
 
 def load_rehearsal(path: Path) -> Rehearsal:

@@ -21,23 +21,43 @@ class Workflow(Model):
 
 class App(Model):
     command: Command
+    """Run by the shell in the file's folder. `${...}` in it is the shell's to expand."""
     ready: str | ReadyCheckpoint | None = None
+    """A path that answers a GET with 2xx once the app is up, `{checkpoint: NAME}`, or `socket` (it has opened a Slack
+    Socket Mode connection). Without it the app is a job that runs and exits.
+    """
     build: Command | None = None
+    """A command for once before all runs."""
     setup: Command | None = None
+    """A command for the start of each run."""
     teardown: Command | None = None
+    """A command for the end of each run."""
     processes: dict[str, NamedProcess] = {}
+    """More processes by name, such as a worker."""
     kill: Command | None = None
+    """For an app in containers: the command that kills it."""
     host: AppHost | None = None
+    """For an app in containers: how it reaches Greenroom."""
     webhooks: dict[str, str] = {}
+    """The app's path for each service's webhooks. `click`, `command` and `submit` need `slack`, or `ready: socket`."""
     env: dict[str, str] = {}
+    """More variables, beside the wiring."""
     settle: Duration = 0.2
+    """How long nothing must happen for the app to count as quiet."""
     patience: Duration = 5.0
+    """How long the app may be quiet before something that it owes counts as missing."""
     ready_timeout: Duration = 30.0
+    """How long it may take to become ready."""
     autostart: bool = True
+    """With `false`, a `start` step starts it."""
     starttls: bool = True
+    """With `false`, the mailbox does not offer STARTTLS."""
     proxy: bool = False
+    """Routes an app with no setting for a base URL through the proxy."""
     allow: list[str] = []
+    """With `proxy`: other hosts that the app may reach."""
     clock: Literal["world"] | None = None
+    """`world` declares that the app takes its time from `GET /clock`, and so sees an `advance`."""
 
     @field_validator("settle", "patience", "ready_timeout")
     @classmethod

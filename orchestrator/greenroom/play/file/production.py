@@ -15,10 +15,15 @@ from greenroom_core.values import Duration, Model
 
 class Settings(Model):
     every: Duration = 60.0
+    """The time between the starts of two passes under `--follow`."""
     clock_error: Duration = 2.0
+    """How far a vendor's clock, or the app's, may be from the observer's."""
     lag: Duration | None = None
+    """How long a vendor may take to list a write. Without it, each service has its own. A served world needs `0s`."""
     keep: list[Literal["bodies", "addresses"]] = []
+    """`bodies`, `addresses` or both, as a list. They add to what is kept."""
     env_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9_]*$")] = ""
+    """Goes before each variable's name. With `READ_`, Stripe's key is `READ_STRIPE_API_KEY`, and not the app's own."""
 
     @field_validator("every")
     @classmethod

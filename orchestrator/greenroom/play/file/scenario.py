@@ -25,21 +25,22 @@ from greenroom.play.file.vendor_routes import VendorRoutes
 from greenroom.play.wiring import wiring_names
 from greenroom_core.twin import Twin
 
-KEYS = (
-    "name",
-    "key",
-    "refs",
-    "vars",
-    "seed",
-    "faults",
-    "steps",
-    "recover",
-    "checks",
-    "trials",
-    "extends",
-    "schedule",
-    "applies",
-)
+KEYS = {
+    "name": "Required, and unique in the file.",
+    "key": "The business key that names the scenario's case across all services, such as `cancel-1001`.",
+    "refs": "Seeded records of that case: ids, or `service/kind/id` where two records share an id. Needs `key`.",
+    "vars": "Added to the file's. A var of the same name replaces the file's.",
+    "seed": "Added to the file's.",
+    "faults": "Faults armed before the app starts.",
+    "steps": "What people, the clock and the app's host do, in turn.",
+    "recover": "Steps played after each restart. No `kill`, `start`, `restart` or `mark`.",
+    "checks": "Added to the file's. Names are unique within a scenario. A run with no check is inconclusive.",
+    "trials": "`{count, pass}`: play it many times, and judge its pass rate.",
+    "extends": "The name of a scenario above, from which this one takes each key that it lacks.",
+    "schedule": "Faults laid over the scenario, and judged, as a sweep does. `greenroom pin` writes it.",
+    "applies": "Which production cases it stands for, by what their checkpoints report.",
+}
+"""What each means, for editors and the manual."""
 
 
 @dataclass

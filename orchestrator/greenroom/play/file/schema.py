@@ -25,28 +25,6 @@ Json = dict[str, Any]
 
 _SCALAR: Json = {"type": ["string", "number", "boolean"]}
 _TEMPLATE: Json = {"type": "string", "pattern": r"\$\{"}
-_ABOUT = {
-    "format": "The version of this file's format.",
-    "workflow": "The name and version of what is rehearsed, for the receipt.",
-    "seed": "What the twins hold at the start: a built-in name, a path, or records by service.",
-    "app": "How to start the app, and where it takes webhooks.",
-    "vars": "Values for ${name}.",
-    "checks": "What must hold. Each has a name and one form.",
-    "scenarios": "Each is played in a world of its own.",
-    "stubs": "Fixed answers for read routes that a twin lacks.",
-    "escalation": "The effects by which the app tells a person.",
-    "sweep": "What `greenroom sweep` leaves untried.",
-    "production": "What `greenroom observe` reads.",
-    "key": "Names this case across all services.",
-    "refs": "The seeded records that belong to the key.",
-    "faults": "Armed before the app starts.",
-    "steps": "What people, the clock and the app's host do, in order.",
-    "recover": "Steps that are played after each restart.",
-    "extends": "The name of a scenario above, which gives this one each key that it lacks.",
-    "schedule": "Faults laid over the scenario as a sweep lays them. `greenroom pin` writes it.",
-    "applies": "Which production cases this scenario stands for, by what their checkpoints report.",
-    "compare": "The workflow versions that are comparable, and the changes of policy that are accepted.",
-}
 
 
 def rehearsal_schema() -> Json:
@@ -69,10 +47,10 @@ def rehearsal_schema() -> Json:
 
     def level(holder: type) -> Json:
         fields = {}
-        for key in levels[holder]:
+        for key, meaning in levels[holder].items():
             # A reader may take a bare value for a mapping, and no model says so.
             modelled = {"if": {"type": ["object", "array"]}, "then": made[holder, key]} if (holder, key) in made else {}
-            fields[key] = by_hand.get(key, modelled) | ({"description": _ABOUT[key]} if key in _ABOUT else {})
+            fields[key] = by_hand.get(key, modelled) | {"description": meaning}
         return _mapping(fields)
 
     bodies = {model: definitions[made[model]["$ref"].rpartition("/")[2]] for model in made if isinstance(model, type)}

@@ -1,4 +1,4 @@
-"""The fields of each step."""
+"""The fields of each step. A step's docstring is its row in the manual."""
 
 from typing import Any, ClassVar, Literal
 
@@ -9,16 +9,23 @@ from greenroom_relay.faults import FaultSpec
 
 
 class Step(Model):
-    """What any step takes. `settle` is false not to wait for quiet first, or how long the quiet must last."""
+    """What any step takes."""
 
     shorthand: ClassVar[str | None] = None
     """The field that a bare value stands for, as in `mark: restarted`."""
 
     key: str | None = None
+    """The case that the step is about. The default is the enclosing `together`'s, or else the scenario's."""
     save: str | None = None
+    """A name under which later steps and checks find the step's result."""
     timeout: Duration | None = None
+    """How long it may wait. Without it, a step gives up once the app has been quiet for `patience`, or after 60 s."""
     optional: bool = False
+    """With `true`, a step that is not met is skipped. Otherwise the scenario stops there."""
     settle: bool | Duration = True
+    """Greenroom waits for quiet before a `mark`, an `advance`, an `exec`, a `click`, `command` or `submit`, and a
+    decision. `false` skips that; `true` or a duration asks for it before any step.
+    """
 
     @field_validator("settle", mode="before")
     @classmethod
@@ -38,10 +45,15 @@ class Step(Model):
 
 class Deciding(Step):
     decision: Literal["approve", "reject"] | None = None
+    """`approve` or `reject`."""
     user: str | None = None
+    """Who decides. A decision needs it."""
     amount: Whole | None = None
+    """The approved budget."""
     target: str | None = None
+    """The record that the approval is for."""
     reject_button: str | None = None
+    """The button that a sweep clicks to reject instead."""
 
     @field_validator("amount")
     @classmethod
@@ -80,17 +92,32 @@ class Sending(Step):
 
 
 class Http(Sending, Deciding):
+    """Calls the app, at the path in one of the methods. `expect` is a status or a list. A request that a kill cuts is
+    sent once more, unless `resend: false`.
+
+    Saves: `status`, `headers`, `json`, `text`
+    """
+
     resend: bool = True
     until: dict[str, Any] | None = None
 
 
 class Exec(Step):
+    """Runs a command with the wiring, say to read the app's database.
+
+    Saves: `status`, `json`, `text`
+    """
+
     shorthand = "command"
 
     command: str
+    """`${...}` is filled in as one word. Write `$NAME` for a variable of `app.env`."""
     expect: Whole | list[Whole] | None = None
+    """An exit status, or a list. Any other is a stall."""
     until: dict[str, Any] | None = None
+    """Runs it again until its answer has these fields."""
     resend: bool = True
+    """With `false`, a command that a kill cut is not run once more."""
 
     @field_validator("expect")
     @classmethod
@@ -102,10 +129,20 @@ class Exec(Step):
 
 
 class Call(Sending):
+    """Calls a vendor as someone other than the app. A refusal stops the scenario unless it has `expect` or `save`.
+
+    Saves: `status`, `json`
+    """
+
     service: str
 
 
 class Ticket(Step):
+    """A customer opens a Zendesk ticket by mail.
+
+    Saves: The ticket
+    """
+
     sender: str = Field(alias="from")
     name: str | None = None
     subject: str | None = None
@@ -113,7 +150,10 @@ class Ticket(Step):
 
 
 class Reply(Step):
-    """Without `ticket`, the sender's newest. Without `from`, the ticket's requester."""
+    """A customer answers. Without `ticket`, it is the sender's newest. Without `from`, the sender is its requester.
+
+    Saves: The ticket
+    """
 
     sender: str | None = Field(None, alias="from")
     ticket: Whole | None = None
@@ -122,7 +162,12 @@ class Reply(Step):
 
 
 class Email(Step):
-    """With `answers`, a reply to the newest mail that the sender got whose subject or text holds that."""
+    """A customer mails support. The mailbox records a `mail.sent` by a `person`, and Zendesk makes a ticket or a
+    comment of it. With `answers`, it replies to the newest mail that the customer got with that text in its subject or
+    body, and waits for one. A mail that Zendesk suspends makes the run inconclusive.
+
+    Saves: The ticket
+    """
 
     sender: str = Field(alias="from")
     name: str | None = None
@@ -133,6 +178,11 @@ class Email(Step):
 
 
 class Say(Step):
+    """A Slack user writes in a channel, or under the message whose `ts` is `thread` or whose text has `message`.
+
+    Saves: The message
+    """
+
     user: str
     channel: str
     text: str
@@ -141,7 +191,10 @@ class Say(Step):
 
 
 class Command(Step):
-    """Without `text`, whatever follows the command's first word."""
+    """A Slack user runs a slash command. Without `text`, that is whatever follows the command's first word.
+
+    Saves: The command
+    """
 
     user: str
     command: str
@@ -150,19 +203,36 @@ class Command(Step):
 
 
 class Submit(Deciding):
+    """A Slack user fills in and submits their open modal, or the one whose callback id or title is `view`. `values` go
+    by block id, action id or label. Waits for one to open.
+
+    Saves: The view
+    """
+
     user: str
     view: str | None = None
     values: dict[str, Any] = {}
 
 
 class Click(Deciding):
+    """A seeded Slack user clicks a button, by label or action id, in the newest message that has it and contains
+    `message`. Waits for one to appear. `message` may also name one exactly, as `slack/message/CHANNEL:TS`, and one of
+    its blocks after a `#`, with the action id as `button`.
+
+    Saves: `channel`, `ts`, `text`, `action_id`, `value`
+    """
+
     user: str
     button: str
     message: str | None = None
 
 
 class Wait(Step):
-    """Exactly one of `checkpoint`, `effect`, `quiet` and `exit`."""
+    """Waits for one of these: the earliest such `checkpoint` or `effect` (with `where`) of the key that no other wait
+    took; that much `quiet`; or a job's `exit` with that status.
+
+    Saves: What it took
+    """
 
     checkpoint: str | None = None
     effect: str | None = None
@@ -179,15 +249,19 @@ class Wait(Step):
 
 
 class Kill(Step):
+    """Kills the app, or one process, and all its descendants with SIGKILL."""
+
     process: str | None = None
 
 
 class Start(Kill):
+    """Starts the app, or one process. `command` starts another build."""
+
     command: str | None = None
 
 
 class Restart(Start):
-    pass
+    """`kill`, and then `start`."""
 
 
 class NextBilling(Model):
@@ -195,7 +269,11 @@ class NextBilling(Model):
 
 
 class Advance(Step):
-    """Exactly one of `by` and `to`."""
+    """Moves the world's clock, not the app's: `by` a duration, or `to: {next_billing: ID}`. That stops two hours after
+    the subscription's period ends, so that its renewal is included.
+
+    Saves: `now`
+    """
 
     shorthand = "by"
 
@@ -204,17 +282,19 @@ class Advance(Step):
 
 
 class Fault(Step, FaultSpec):
-    pass
+    """Arms a fault from here on."""
 
 
 class Mark(Step):
+    """Names this point, for a check's `after`, `before` and `at`. Unique in a scenario."""
+
     shorthand = "name"
 
     name: str
 
 
 class Together(Step):
-    """Its `steps` are the planned step's `children`."""
+    """Plays its steps at once. They cannot use each other's saves, and none is a `together`."""
 
     shorthand = "steps"
 
