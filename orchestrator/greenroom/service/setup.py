@@ -42,16 +42,16 @@ class Opening(Model):
     """What `POST /api/runs` takes."""
 
     seed: str | dict[str, Any] | None = Field(None, description="A built-in seed's name, or a seed. Never a path.")
-    workflow: _Line | NamedWorkflow | None = None
+    workflow: _Line | NamedWorkflow | None = Field(None, description="A name, or `{name, version}`, for the receipt.")
     app_url: str | None = Field(None, description="Where `http` steps go.")
     webhooks: dict[str, str] | None = Field(None, description="For each service, a URL or a path under `app_url`.")
-    name: _Line | None = Field(None, description="The scenario's name.")
+    name: _Line | None = Field(None, description="The scenario's name, for the receipt.")
     key: _Line | None = Field(None, description="The business key of the steps that give none.")
     refs: list[str | int] | None = Field(None, description="Seeded records that belong to `key`.")
-    vars: dict[str, Any] | None = None
-    settle: _Pause | None = None
-    patience: _Pause | None = None
-    clock: Literal["world"] | None = Field(None, description="The app takes its time from the world's clock.")
+    vars: dict[str, Any] | None = Field(None, description="Values for `${...}`.")
+    settle: _Pause | None = Field(None, description="How long nothing must happen for the app to count as quiet.")
+    patience: _Pause | None = Field(None, description="How long the app may be quiet while it owes something.")
+    clock: Literal["world"] | None = Field(None, description="`world`: the app takes its time from `GET /clock`.")
 
 
 class Setup(BaseModel):

@@ -18,7 +18,7 @@ def draft(
         Path | None, typer.Option(metavar="FILE", help="Write this file, or add a scenario to it. Without it, print.")
     ] = None,
     model: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Have this language model draft them, as PROVIDER:NAME.")
+        str | None, typer.Option(metavar="NAME", help="Have this language model draft them, as PROVIDER:MODEL.")
     ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print the drafts and what was not understood as JSON.")] = False,
 ) -> int:

@@ -26,7 +26,7 @@ def keygen(
 
 def diff(
     old: Annotated[Path, typer.Argument(metavar="OLD", help="A receipt's folder, or its receipt.json.")],
-    new: Annotated[Path, typer.Argument(metavar="NEW", help="Another.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help="The same for the later receipt.")],
     public_key: PublicKey = None,
     json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> int:
@@ -56,7 +56,7 @@ def compare(
         list[str] | None, _text("VERSION", "A version that is comparable with the receipt's.")
     ] = None,
     accept: Annotated[list[str] | None, _text("FACT=REHEARSAL:PRODUCTION", "Accept a known change of policy.")] = None,
-    reason: Annotated[str | None, _text("TEXT", "Why it is accepted.", "--reason")] = None,
+    reason: Annotated[str | None, _text("TEXT", "With --accept: why.", "--reason")] = None,
     file: Annotated[
         Path | None, _text("PATH", "The rehearsal file with the `compare` section. The default is greenroom.yaml.")
     ] = None,

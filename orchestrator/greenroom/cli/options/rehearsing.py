@@ -42,8 +42,8 @@ def run(
 
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write.")] = Path(),
-    example: Annotated[str | None, typer.Option(metavar="NAME", help="Copy this packaged example.")] = None,
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="The project's folder.")] = Path(),
+    example: Annotated[str | None, typer.Option(metavar="NAME", help="Copy this packaged example instead.")] = None,
     schema: Annotated[bool, typer.Option("--schema", help="Write only the JSON Schema, or renew it.")] = False,
 ) -> int:
     """Look at a project and start its rehearsal file, or copy a packaged example."""

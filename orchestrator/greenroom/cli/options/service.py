@@ -18,17 +18,17 @@ def serve(
     webhook: Annotated[
         list[str] | None, _setting("WEBHOOKS", "SERVICE=URL", "Where the default world sends a service's webhooks.")
     ] = None,
-    host: Annotated[str, _setting("HOST", "H", "The address to listen on.", "--host")] = "127.0.0.1",
-    port: Annotated[int, _port("PORT", "the control API")] = 8701,
+    host: Annotated[str, _setting("HOST", "H", "The address of all three listeners.", "--host")] = "127.0.0.1",
+    port: Annotated[int, _port("PORT", "the control API and the pages")] = 8701,
     relay_port: Annotated[int, _port("RELAY_PORT", "the vendors' APIs and checkpoints")] = 8700,
     smtp_port: Annotated[int, _port("SMTP_PORT", "the mailbox")] = 8725,
     starttls: Annotated[
         bool, typer.Option("--starttls", envvar="GREENROOM_STARTTLS", help="Have the mailbox offer STARTTLS.")
     ] = False,
-    token: Annotated[str | None, _setting("TOKEN", "T", "The control API's token. Without it, one is made.")] = None,
+    token: Annotated[str | None, _setting("TOKEN", "T", "The control API's token. By default, the home's.")] = None,
     advertise: Annotated[str | None, _setting("ADVERTISE", "NAME", "The host name to put in the wiring.")] = None,
     allowed_host: Annotated[
-        list[str] | None, _setting("ALLOWED_HOSTS", "NAME", "Another name that the service answers to.")
+        list[str] | None, _setting("ALLOWED_HOSTS", "NAME", "Another name that a request's Host may have.")
     ] = None,
     webhook_host: Annotated[
         list[str] | None, _setting("WEBHOOK_HOSTS", "NAME[:PORT]", "A host, beside loopback, that an app may be on.")

@@ -10,7 +10,7 @@ Rehearsal = Annotated[
 ]
 Scenarios = Annotated[
     list[str] | None,
-    typer.Option("-k", metavar="TEXT", help="Only the scenarios whose name holds this text. It may be repeated."),
+    typer.Option("-k", metavar="TEXT", help="The scenario of this name, or else each whose name holds the text."),
 ]
 Receipt = Annotated[Path, typer.Argument(metavar="RECEIPT", help="A receipt's folder, or its receipt.json.")]
 ReceiptAlone = Annotated[bool, typer.Option("--json", help="Print the receipt alone on standard output.")]

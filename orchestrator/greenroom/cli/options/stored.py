@@ -52,7 +52,7 @@ def prune(
     older_than: Annotated[
         str | None, typer.Option(metavar="T", help="Only runs with no entry for this long, as in 30d, or since a date.")
     ] = None,
-    keep: Annotated[int | None, typer.Option(min=0, metavar="N", help="Spare the newest N runs.")] = None,
+    keep: Annotated[int | None, typer.Option(min=0, metavar="N", help="Spare the N runs stored last.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List what would go, and remove nothing.")] = False,
 ) -> int:
     """Remove old runs, with the receipts and seeds that only they have. A run that is being served stays."""

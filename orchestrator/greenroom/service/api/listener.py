@@ -33,7 +33,7 @@ _FROM_AIOHTTP = {404: "There is no such route. /api/openapi.json lists them.", 4
 
 
 async def read_description(ask: Ask) -> Any:
-    """This description."""
+    """Read the OpenAPI 3.1 description of these routes."""
     return _description()
 
 
