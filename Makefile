@@ -4,7 +4,7 @@ BIN := .venv/bin
 SYSTEM_UV := $(shell command -v uv 2>/dev/null)
 UV := $(or $(SYSTEM_UV),.tools/bin/uv)
 
-.PHONY: rehearse test test-slow lint types bench soak endure fuzz sweep-acme sweep-billing gallery gallery-replay gallery-correct gallery-busy setup node constraints
+.PHONY: rehearse test test-slow lint types docs bench soak endure fuzz sweep-acme sweep-billing gallery gallery-replay gallery-correct gallery-busy setup node constraints
 
 rehearse: setup
 	@$(BIN)/greenroom run examples/acme
@@ -22,6 +22,9 @@ lint: types
 
 types: setup
 	$(BIN)/mypy
+
+docs: setup
+	$(BIN)/python scripts/reference.py
 
 bench: setup
 	$(BIN)/python -m benchmarks.speed

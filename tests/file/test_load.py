@@ -8,9 +8,6 @@ import pytest
 
 from greenroom.errors import InputError
 from greenroom.play.file import load_rehearsal
-from greenroom.play.file.steps import STEPS
-from greenroom.play.wiring import wiring_names
-from greenroom.twins import installed_twins
 from tests.file.support import APP, scenario
 from tests.support import ROOT, SHARED
 
@@ -31,12 +28,6 @@ def test_the_documented_file_loads(folder, page):
     assert [step.do for step in only.steps] == ["ticket", "http", "wait", "restart", "mark", "click", "wait"]
     assert only.checks[0]["approvers"] == ["maria"] and len(only.checks) == 4
     assert pickle.loads(pickle.dumps(rehearsal)) == rehearsal
-
-
-def test_the_reference_names_every_step_collection_and_variable():
-    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/rehearsal-file.md").read_text()))
-    collections = {name for twin in installed_twins().values() for name in twin.collections}
-    assert {*STEPS, *collections, *wiring_names()} - documented == set()
 
 
 @pytest.mark.parametrize("name", ["greenroom.yaml", "greenroom.yml"])
