@@ -1,25 +1,20 @@
-"""The manual against the product: its links lead somewhere, its commands parse, and its reference lacks no name."""
+"""The manual as a whole: its links lead somewhere, its commands parse, and no example is left out of the tests."""
 
 import re
 import shlex
-import subprocess
-import sys
 from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
 
-import pytest
 import typer
 
 from greenroom.cli.commands import app
-from greenroom.play.file import load_rehearsal
-from greenroom.play.file.steps import STEPS
-from greenroom_relay.faults.kinds import BEHAVIOURS
-from tests.cli.support import environment
-from tests.promises.surface import surface
+from greenroom_core.trace import ENTRY_KINDS
+from tests.docs.manual import EXAMPLES, FENCED, PAGES, Example, fits, missing
+from tests.docs.not_run import NOT_RUN, listed
+from tests.docs.terminal import commands
 from tests.support import ROOT
 
-PATTERNS = ("README.md", "docs/*.md", "twins/*/README.md", "mailbox/README.md", "examples/*/README.md")
-PAGES = {page: page.read_text() for pattern in PATTERNS for page in sorted(ROOT.glob(pattern))}
-FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 COMMAND = re.compile(r"(?:^|[$&:] |\(|bin/)greenroom ([a-z](?:'[^']*'|[^#'\n])*)", re.MULTILINE)
 
 
@@ -55,45 +50,43 @@ def refusal(line):
 
 
 def test_every_link_leads_somewhere():
-    assert [(page.name, link) for page, text in PAGES.items() for link in dead_links(page, text)] == []
+    assert [(page, link) for page, text in PAGES.items() for link in dead_links(ROOT / page, text)] == []
     assert [*dead_links(ROOT / "README.md", "[a](a.md) [b](#b) [c](#limits)")] == ["a.md", "#b"]
 
 
 def test_every_command_in_an_example_parses():
-    blocks = [
-        block.replace("\\\n", " ")
-        for text in PAGES.values()
-        for language, block in FENCED.findall(text)
-        if language in ("sh", "console", "yaml")
-    ]
+    blocks = [each.text.replace("\\\n", " ") for each in EXAMPLES if each.language in ("sh", "console", "yaml")]
     lines = [line for block in blocks for line in COMMAND.findall(block)]
     assert len(lines) > 40
     assert [(line, refusal(line)) for line in lines if refusal(line)] == []
     assert all(map(refusal, ["rn", "run --outt a", "verify", "run --workers many"]))
 
 
-def first_example(page, language):
-    return next(block for each, block in FENCED.findall(PAGES[ROOT / page]) if each == language)
+def taken():
+    """The examples that the tests of this folder are given to run."""
+    for file in Path(__file__).parent.glob("test_*.py"):
+        for test in vars(import_module(f"tests.docs.{file.stem}")).values():
+            marks = [mark for mark in getattr(test, "pytestmark", ()) if mark.name == "parametrize"]
+            for row in (getattr(row, "values", row) for mark in marks for row in mark.args[1]):
+                yield from (each for each in row if isinstance(each, Example))
 
 
-def test_the_readmes_rehearsal_file_loads(tmp_path):
-    (tmp_path / "greenroom.yaml").write_text(first_example("README.md", "yaml"))
-    assert [scenario.key for scenario in load_rehearsal(tmp_path).scenarios] == ["cancel-1001"]
+def test_every_example_is_run_or_else_listed_with_its_reason():
+    run, neither, entries = set(taken()), [], set()
+    for example in (each for each in EXAMPLES if not each.page.startswith(("twins/", "mailbox/"))):
+        for part in commands(example) if example.language in ("sh", "console") else [example.text]:
+            entries |= listed(example.page, part)
+            if example not in run and not listed(example.page, part):
+                neither.append((example.page, part))
+    assert neither == [], "Have a test run each of these, or give the reason in not_run.py."
+    assert entries == set(NOT_RUN)
 
 
-def test_the_pytest_example_passes(tmp_path):
-    (tmp_path / "test_it.py").write_text(first_example("docs/pytest.md", "python"))
-    done = subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, env=environment(), capture_output=True)
-    assert b"1 passed" in done.stdout, done.stdout.decode()
+def test_output_and_json_that_differ_from_the_shown_are_noticed():
+    assert missing("$ a\nheld  1.5s\n...\nsame 1", "held 20.1s\nsame 2") == ["same 1"]
+    assert fits({"a": [{"b": 1}], "id": "x"}, {"a": [{"b": 2}, {"b": 1, "c": 3}], "id": "y"}, unlike=["id"])
+    assert not any(fits({"a": [1]}, actual) for actual in ({}, {"a": []}, {"a": [2]}))
 
 
-@pytest.mark.parametrize("kind", ["command", "effect", "variable", "tool"])
-def test_every_public_name_is_in_the_manual(kind):
-    words = set(re.findall(r"[\w.-]*\w", " ".join(PAGES.values())))
-    names = {line.split()[-1].lstrip(".") for line in surface() if line.startswith(f"{kind} ")}
-    assert names and sorted(names - words) == []
-
-
-def test_every_step_and_fault_is_in_the_reference():
-    quoted = set(re.findall(r"`(\w+)`", PAGES[ROOT / "docs/rehearsal-file.md"]))
-    assert sorted({*STEPS, *BEHAVIOURS} - quoted) == []
+def test_every_kind_of_entry_is_described():
+    assert [kind for kind in ENTRY_KINDS if f"\n| `{kind}` | " not in PAGES["docs/trace.md"]] == []
