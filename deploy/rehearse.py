@@ -49,8 +49,8 @@ def directions(receipt: Receipt, home: Home) -> Iterator[str]:
         # A token that Greenroom made is in the service's log already. One that the operator chose stays out of logs.
         made = service.token == control_token(home.prepare())
         curl = f'curl -H "Authorization: Bearer {service.token if made else "$GREENROOM_TOKEN"}"'
-        token = "its token" if made else "the token that you gave, in your shell's GREENROOM_TOKEN"
-        yield f"\nThe API is at {service.url}. It has no web pages, and it needs {token}:"
+        token = "the service's token" if made else "the token that you gave, in your shell's GREENROOM_TOKEN"
+        yield f"\nThe API is at {service.url}. So are the pages. Both need {token}:"
         yield f"  {curl} {service.url}/api/runs"
         if key is not None:
             yield f"  {curl} '{service.url}/api/trace?{urlencode({'key': key, 'kind': 'effect'})}'"
