@@ -83,8 +83,9 @@ def described(model: type[BaseModel]) -> Iterator[tuple[str, FieldInfo, str]]:
 
 
 def all_commands(group: Any = None, above: str = "") -> dict[str, Any]:
-    found = {}
-    for name, command in (group or typer.main.get_command(app)).commands.items():
+    found: dict[str, Any] = {}
+    group = group or typer.main.get_command(app)
+    for name, command in group.commands.items():
         found |= all_commands(command, f"{name} ") if hasattr(command, "commands") else {above + name: command}
     return found
 

@@ -58,9 +58,10 @@ def test_the_readmes_rehearsal_prints_what_it_shows(tmp_path, terminal, session)
 
 @runs("README.md", start="pip install")
 def test_init_copies_an_example_that_holds_and_starts_a_file_that_loads(project, terminal, start):
-    (project / "greenroom.yaml").unlink()
-    assert "1 held" in terminal.follow(start, {"run demo": "run demo -k 'invalid input'"})
-    assert "app.py" in load_rehearsal(project).app.command
+    (project / "own").mkdir()
+    (project / "app.py").rename(project / "own/app.py")
+    assert "1 held" in terminal.follow(start, {"run demo": "run demo -k 'invalid input'", "path/to/project": "own"})
+    assert "app.py" in load_rehearsal(project / "own").app.command
 
 
 @runs("starting.md", session="$ greenroom init")
@@ -102,7 +103,7 @@ def test_a_rehearsal_needs_no_network(job, terminal, sealed):
 
 @runs("pytest.md", lines="pytest --greenroom")
 def test_pytest_runs_the_rehearsal_file(project, terminal, lines):
-    assert terminal.follow(lines, {"-n 4": "-n 1"}).count("1 passed") == 2
+    assert terminal.follow(lines, {"-n 4": "-n 0"}).count("1 passed") == 2
 
 
 @runs("storage.md", setting="GREENROOM_DATABASE_URL")
