@@ -44,7 +44,8 @@ def test_the_default_world_takes_an_app_a_checkpoint_and_a_live_probe(
 ):
     terminal.follow(lines)
     assert '{"seq":' in terminal.follow(checkpoint)
-    assert "canceled" in terminal.type(commands(lines)[-1])
+    (entry,) = greenroom(project, "trace", "--kind", "checkpoint", "--json").lines
+    assert entry["data"]["name"] == "canceled"
     now = last_json(
         terminal.type('curl -s "$GREENROOM_RELAY_URL/clock" -H "Authorization: Bearer $GREENROOM_RELAY_TOKEN"')
     )
@@ -118,7 +119,8 @@ def test_the_walk_through_acme_parks_a_case(tmp_path, terminal, lines):
     copy_example("acme", tmp_path / "examples/acme")
     terminal.type(f"export GREENROOM_TOKEN=a-token-for-the-manual TMPDIR={tmp_path}")
     terminal.follow(lines)
-    click = [{"click": {"user": "maria", "button": "Approve"}}, {"wait": {"checkpoint": "offered", "key": "cancel-1"}}]
+    click = [{"click": {"user": "maria", "button": "Approve", "timeout": "1m"}}]
+    click.append({"wait": {"checkpoint": "offered", "key": "cancel-1", "timeout": "1m"}})
     url = "http://127.0.0.1:8701/api/runs/default/steps"
     assert last_json(
         terminal.type(f"curl -s {url} -H \"Authorization: Bearer $GREENROOM_TOKEN\" -d '{json.dumps(click)}'")
