@@ -3,7 +3,7 @@
 It runs by itself, under `python -I -S`. Standard input is a socket, over which come the descriptors of each launch: a
 socket of its own, and the app's standard output and error. From that socket it reads its orders, and there it reports
 `pid N`, `exit N` and, once no process of the app is left, `done`. On Linux it adopts the app's orphans, so that a
-daemon cannot slip away from it.
+daemon cannot slip away from it. A signal during a launch has it kill the app and end without a `done`.
 
 With the order `standby` it runs the command only once Greenroom has died, and for at most that many seconds.
 """
@@ -149,14 +149,19 @@ def keep(stdout: int, signals: int) -> None:
         with Ignoring(OSError):
             if orders["standby"] and socket_file.read(1):
                 return
+    while select.select([signals], [], [], 0)[0]:  # what came while it was idle was not meant for this launch
+        os.read(signals, 4096)
     main = launch(orders, stdout)
     report(f"pid {main}")
     signal.alarm(orders["standby"])
     while reap(main):
         readable, _, _ = select.select([signals] if orders["standby"] else [1, signals], [], [])
-        if 1 in readable or set(os.read(signals, 4096)) - {signal.SIGCHLD}:
+        if 1 in readable:
             kill_all(main, orders["path"])
             return
+        if set(os.read(signals, 4096)) - {signal.SIGCHLD}:
+            kill_all(main, orders["path"])
+            os._exit(1)  # a `done` would read as if the app had ended by itself
     signal_group(main, signal.SIGKILL)  # where orphans are not adopted, some may still be in the group
 
 

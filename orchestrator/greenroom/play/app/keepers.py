@@ -4,7 +4,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 KEEPER = Path(__file__).with_name("keeper.py")
@@ -12,12 +12,20 @@ _IMPORT_KEEPER = "import sys; sys.path.append(sys.argv[1]); __import__(sys.argv[
 """As a script it would be compiled anew at each start."""
 
 
+def line_to_keeper() -> tuple[socket.socket, socket.socket]:
+    """Our end and the keeper's. Theirs must block, which under `socket.setdefaulttimeout` it would not."""
+    ours, theirs = socket.socketpair()
+    theirs.setblocking(True)
+    return ours, theirs
+
+
 class Keeper:
     """The process that runs `keeper.py`."""
 
     def __init__(self) -> None:
-        self._line, theirs = socket.socketpair()
-        with theirs:
+        self._line, theirs = line_to_keeper()
+        with theirs, ExitStack() as on_failure:
+            on_failure.callback(self.let_go)
             # In a session of its own, the keeper outlives whatever signal takes down Greenroom's process group.
             self._process = subprocess.Popen(
                 (sys.executable, "-I", "-S", "-c", _IMPORT_KEEPER, str(KEEPER.parent), KEEPER.stem),
@@ -26,6 +34,7 @@ class Keeper:
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )
+            on_failure.pop_all()
         self.pid = self._process.pid
 
     def hand(self, descriptors: Sequence[int]) -> None:

@@ -6,14 +6,13 @@ import math
 import os
 import shlex
 import signal
-import socket
 import sys
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
-from greenroom.play.app.keepers import Keeper, keepers
+from greenroom.play.app.keepers import Keeper, keepers, line_to_keeper
 from greenroom.play.app.load import LoadMeter
 
 KILL_WITHIN = 20.0
@@ -59,8 +58,8 @@ class Launch:
 
     @property
     def lost(self) -> bool:
-        """Whether the keeper died before the app, so that nothing is known of how the app ended."""
-        return not self.alive and self.status is None and not self.killed
+        """Whether the keeper ended before the app's last process, so that nothing is known of what that would do."""
+        return not self.alive and not self._charge.is_done and not self.killed
 
     async def ended(self) -> int | None:
         """The command's status once it has exited, or None if it was killed."""
@@ -74,7 +73,6 @@ class Launch:
         await asyncio.wait([self._reports], timeout=KILL_WITHIN)
         if self.alive:
             self._charge.keeper.end()
-            return False
         # The pipe closes with its last writer. One that stays open is held by a process out of the keeper's reach.
         closed = [await output.end(within=2) for output in self._outputs]
         return all(closed) and self._charge.is_done
@@ -87,7 +85,7 @@ class Launch:
                 self.status = number
                 self._ended.set()
                 on_exit(self.status)
-        if self._group is not None and self.status is None and not self.killed:
+        if self._group is not None and not self._charge.is_done:
             with suppress(OSError):  # someone killed the keeper
                 os.killpg(self._group, signal.SIGKILL)
 
@@ -133,11 +131,15 @@ class _Charge:
             "path": [str(entry) for entry in sys.path],
             "standby": standby,
         }
-        ours, theirs = socket.socketpair()
+        ours, theirs = line_to_keeper()
         with theirs:
             reader, writer = await asyncio.open_unix_connection(sock=ours)
-            writer.write(marshal.dumps(orders))
-            return cls(keepers.hire((theirs.fileno(), stdout, stderr)), reader, writer)
+            try:
+                writer.write(marshal.dumps(orders))
+                return cls(keepers.hire((theirs.fileno(), stdout, stderr)), reader, writer)
+            except BaseException:
+                writer.transport.abort()
+                raise
 
     def withdraw(self, last_word: bytes = b"") -> None:
         if not self._writer.is_closing():

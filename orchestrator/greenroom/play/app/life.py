@@ -86,7 +86,8 @@ class AppLife:
     @property
     def lost(self) -> bool:
         """Whether a keeper died before what it kept."""
-        return any(process.launch is not None and process.launch.lost for process in self._processes)
+        launches = [self._setup, *(process.launch for process in self._processes)]
+        return any(launch is not None and launch.lost for launch in launches)
 
     @property
     def left_down(self) -> list[str]:
@@ -178,7 +179,7 @@ class AppLife:
 
     async def close(self) -> str | None:
         """Kill what is left and tear down, off the record. Says what went wrong in that, if anything did."""
-        alive = [process for process in self._processes if process.alive and process.killer is not None]
+        alive = [process for process in self._processes if process.alive]
         signs = await asyncio.gather(
             *(process.kill() for process in self._processes), *map(_kill_command, self._commands)
         )
