@@ -48,6 +48,14 @@ def test_a_closed_pipe_changes_neither_the_work_nor_the_status(project):
     assert read_receipt(project / "out")["verdict"] == "held"
 
 
+@pytest.mark.parametrize("closed", ["<&-", ">&-", "<&- >&- 2>&-"])
+def test_a_closed_standard_stream_changes_neither_the_work_nor_the_status(project, closed):
+    command = ["sh", "-c", f'exec "$@" {closed}', "sh", *GREENROOM, "run", "--out", "out"]
+    done = subprocess.run(command, cwd=project, env=environment(), capture_output=True)
+    assert (done.stderr, done.returncode) == (b"", 0)
+    assert read_receipt(project / "out")["verdict"] == "held"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_output_that_is_lost_is_an_error(mixed):
     with open("/dev/full", "wb") as full:  # noqa: PTH123

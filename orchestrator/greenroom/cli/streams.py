@@ -2,6 +2,7 @@
 
 import errno
 import io
+import os
 import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TextIO
@@ -29,6 +30,10 @@ class _Outlet(io.FileIO):
 
 
 def guard_streams() -> None:
+    # A closed stream's number would go to the next file or socket, and uvloop aborts when it closes one below 3.
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) < 3:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
     sys.stdout, sys.stderr = _guarded(sys.stdout), _guarded(sys.stderr)
 
 
