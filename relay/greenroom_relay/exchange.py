@@ -5,8 +5,6 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import Any
 
-import orjson
-
 from greenroom_core.errors import Unsupported
 from greenroom_core.jsonbody import json_or_text
 from greenroom_core.records import Actor
@@ -18,6 +16,7 @@ from greenroom_relay.faults.kinds import BEHAVIOURS
 from greenroom_relay.naming import naming
 from greenroom_relay.stubs import stub_for
 from greenroom_relay.tenant import Closed, Tenant
+from greenroom_relay.traffic import ask_of
 
 
 class Exchange:
@@ -52,11 +51,11 @@ class Exchange:
         if not self._tenant.faults.any_armed and self._tenant.before_reply is None:
             return self.perform()
         with self._tenant.working():
-            ask = (self._target, orjson.dumps(self._call.params, option=orjson.OPT_SORT_KEYS))
+            ask = ask_of(self._target, self._call.params)
             self._tenant.traffic.tried(ask)
             fired = self._tenant.faults.on_call(self._request, self._call, self._foreseen_effects)
-            if fired is not None and fired.spec.do != "fail_later":  # the app may give up even on a slow call
-                self._tenant.traffic.owe_retry(ask, fired.seq)
+            if fired is not None:
+                self._tenant.traffic.hit(ask, fired.spec.do, fired.seq)
         start = len(self._tenant.world.entries)
         response = self.perform() if fired is None else await self._suffer(fired)
         if self._call.write and self._tenant.before_reply is not None:

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import orjson
-
 from greenroom_core.outbox import MAIL
 from greenroom_core.trace import Entry
 from greenroom_core.wire import Mail
 from greenroom_core.world import effect_data
 from greenroom_relay.naming import named_key
 from greenroom_relay.tenant import Tenant
+from greenroom_relay.traffic import ask_of
 
 _ACCEPTED = "250 OK"
 _REFUSALS = {"defer": "451 4.3.0 Try again later", "reject": "550 5.7.1 The message was rejected"}
@@ -21,7 +20,7 @@ async def accept_mail(tenant: Tenant, mail: Mail) -> str | None:
     with tenant.working():
         tx = world.begin(mailbox.service, "app")
         call = mailbox.receive(tx, mail)
-        ask = ((mailbox.service, "SMTP", call.path), orjson.dumps(call.params, option=orjson.OPT_SORT_KEYS))
+        ask = ask_of((mailbox.service, "SMTP", call.path), call.params)
         tenant.traffic.tried(ask)
         data: dict[str, Any] = {
             "method": "SMTP",
@@ -32,7 +31,7 @@ async def accept_mail(tenant: Tenant, mail: Mail) -> str | None:
         }
         reply: str | None = _ACCEPTED
         if (fired := tenant.faults.on_mail(mailbox.service, call)) is not None:
-            tenant.traffic.owe_retry(ask, fired.seq)
+            tenant.traffic.hit(ask, fired.spec.do, fired.seq)
             data["fault"], reply = fired.spec.do, _REFUSALS.get(fired.spec.do)
         if reply in _REFUSALS.values():
             data["prevented"] = [effect_data(effect, tx) for effect in world.effects(tx)]

@@ -15,6 +15,10 @@ Ask = tuple[Target, bytes]
 """A call's target and parameters, which its retry shares. An idempotency key is left out: a faulty retry changes it."""
 
 
+def ask_of(target: Target, params: object) -> Ask:
+    return target, orjson.dumps(params, option=orjson.OPT_SORT_KEYS)
+
+
 class Traffic:
     def __init__(self) -> None:
         self.in_flight = 0
@@ -54,8 +58,10 @@ class Traffic:
         """Whether a fault hit a call that the app has not tried again."""
         return bool(self._owed)
 
-    def owe_retry(self, ask: Ask, fault: int) -> None:
-        self._owed[ask] = fault
+    def hit(self, ask: Ask, do: str, fault: int) -> None:
+        """The app may give up even on a slow call. Only `fail_later` leaves it nothing to try again."""
+        if do != "fail_later":
+            self._owed[ask] = fault
 
     def tried(self, ask: Ask) -> None:
         self._owed.pop(ask, None)
@@ -64,11 +70,10 @@ class Traffic:
         """Owe, or no longer owe, the retry of a call in a stored trace."""
         data = call.data
         if data["by"] == "app" and (self._owed or "fault" in data):
-            params = orjson.dumps(data["params"], option=orjson.OPT_SORT_KEYS)
-            ask = ((call.service or "", data["method"], data["path"]), params)
+            ask = ask_of((call.service or "", data["method"], data["path"]), data["params"])
             self.tried(ask)
             if "fault" in data and call.cause is not None:
-                self.owe_retry(ask, call.cause)
+                self.hit(ask, data["fault"], call.cause)
 
     def forgive(self, before: int) -> None:
         """Expect no retry for the faults recorded before that entry."""

@@ -4,6 +4,7 @@ import pytest
 import requests
 
 from greenroom_relay.faults import FaultSpec, OnCall
+from greenroom_relay.traffic import Traffic
 
 SEED = {
     "stripe": {
@@ -61,6 +62,16 @@ def test_each_fault_hits_once(serve, when, fault, status, refunds, kills):
     [call], fired = world.entries("call"), world.entries("fault")[-1]
     assert (call.data["status"], call.data["fault"], call.cause) == (status, fault["do"], fired.seq)
     assert refund(world) == 200
+
+
+@pytest.mark.parametrize(("do", "owed"), [("lose_reply", True), ("slow", True), ("fail_later", False)])
+def test_a_recovered_world_awaits_the_retries_that_the_live_one_did(serve, do, owed):
+    world, recovered = serve(SEED), Traffic()
+    world.arm(when=REFUNDS, do=do, hold=None if do == "lose_reply" else "10ms")
+    refund(world)
+    [call] = world.entries("call")
+    recovered.recall(call)
+    assert (world.tenant.traffic.retry_owed, recovered.retry_owed) == (owed, owed)
 
 
 @pytest.mark.parametrize(
