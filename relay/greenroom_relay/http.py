@@ -40,7 +40,7 @@ class HttpListener:
         try:
             if (door := self._socket_door(request)) is not None:
                 return await _connect(door, incoming)
-            body = await self._read(incoming) if incoming.body_exists else b""
+            body = await self._receive(incoming) if incoming.body_exists else b""
             request.body = body or b""
             if (response := await self._answer(request, too_large=body is None)) is not None:
                 return _to_wire(response)
@@ -67,12 +67,12 @@ class HttpListener:
         door = self._directory.handouts.get(request.path.removeprefix(HANDOUT_PREFIX).removesuffix(SOCKET_PATH))
         return door if door is not None and isinstance(door.tenant.apis[door.service], SocketTwin) else None
 
-    async def _read(self, incoming: web.BaseRequest) -> bytes | None:
-        """On a shared relay, whose call this is may only show in its body."""
+    async def _receive(self, incoming: web.BaseRequest) -> bytes | None:
+        """A call is in flight while its body comes, except on a shared relay: there only the body may say whose."""
         if self._directory.shared or self._directory.default is None:
-            return await _read(incoming)
+            return await _read_body(incoming)
         with self._directory.default.traffic.call():
-            return await _read(incoming)
+            return await _read_body(incoming)
 
     async def _answer(self, request: Request, *, too_large: bool) -> Response | None:
         if not self._directory.serving:
@@ -182,7 +182,7 @@ def _refuse_size(exchange: Exchange) -> Response:
     return exchange.turn_away(Trouble("too_large", reason), reason)
 
 
-async def _read(incoming: web.BaseRequest) -> bytes | None:
+async def _read_body(incoming: web.BaseRequest) -> bytes | None:
     """The body, or None if it is too large."""
     if (incoming.content_length or 0) > MAX_BODY:
         return None
