@@ -13,7 +13,8 @@ from greenroom.store.protocol import Row, Run, RunPage
 from greenroom.store.search import FROM_CASES, FROM_ENTRIES, to_row
 from greenroom.store.terms import is_text, split_record, term
 
-_RUN = "id, scenario, workflow, workflow_version, started, verdict, receipt, lease_home, number"
+RUN = "id, scenario, workflow, workflow_version, started, verdict, receipt"
+SELECT_RUNS = f"SELECT {RUN}, lease_home, number FROM runs"
 _ROW = "e.seq, r.id, e.at, e.wall, e.kind, e.service, e.cause, e.data, c.key, c.via, c.candidates"
 _REMEMBERED = 5000
 _NUMBER = "(SELECT number FROM runs WHERE id = ?)"
@@ -56,12 +57,11 @@ class Browser:
         conditions = {"number < ?": (read_run_cursor(after),)} | only.conditions()
         if only.verdict is not None:
             conditions |= {"lease_home IS NOT NULL": ()} if only.verdict == "open" else {"verdict = ?": (only.verdict,)}
-        return _page(await self._select(f"SELECT {_RUN} FROM runs", conditions, "number", limit + 1), limit)
+        return await self._run_page(conditions, limit)
 
     async def runs_with_key(self, key: str, *, after: str | None = None, limit: int) -> RunPage:
         having = "number IN (SELECT DISTINCT run FROM cases WHERE key_term = ? AND run < ? ORDER BY run DESC LIMIT ?)"
-        conditions = {having: (term(key), read_run_cursor(after), limit + 1)}
-        return _page(await self._select(f"SELECT {_RUN} FROM runs", conditions, "number", limit + 1), limit)
+        return await self._run_page({having: (term(key), read_run_cursor(after), limit + 1)}, limit)
 
     async def rehearsals(self, only: Filter, *, after: str | None = None, limit: int) -> list[Rehearsal]:
         """Newest first, since an id begins with its date. `after` is the last id of the page before."""
@@ -149,6 +149,11 @@ class Browser:
             self._rehearsals[id] = Rehearsal(id, *about, partial)
         return self._rehearsals.get(id)
 
+    async def _run_page(self, conditions: Mapping[str, tuple[object, ...]], limit: int) -> RunPage:
+        found = await self._select(SELECT_RUNS, conditions, "number", limit + 1)
+        following = str(found[limit - 1][-1]) if len(found) > limit else None
+        return RunPage([to_run(row) for row in found[:limit]], following)
+
     async def _select(
         self, select: str, conditions: Mapping[str, tuple[object, ...]], newest: str, limit: int
     ) -> Sequence[Any]:
@@ -162,6 +167,6 @@ class Browser:
         return await self._database.read(lambda session: session.run(sql, *values))
 
 
-def _page(found: Sequence[Any], limit: int) -> RunPage:
-    runs = [replace(Run(*row[:7]), open=row[7] is not None) for row in found[:limit]]
-    return RunPage(runs, str(found[limit - 1][-1]) if len(found) > limit else None)
+def to_run(row: Any) -> Run:
+    """From a row that begins with the columns of `RUN`, and then `lease_home`."""
+    return replace(Run(*row[:7]), open=row[7] is not None)

@@ -1,14 +1,14 @@
 """The store, written once for both databases. `greenroom.store.protocol` says what each method does."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, replace
+from dataclasses import astuple
 from typing import Any
 
 import orjson
 
 from greenroom.judge.results import Attribution, Verdict
-from greenroom.store.browsing import Browser
-from greenroom.store.cursors import MAX_SEQ, read_entry_cursor, read_run_cursor
+from greenroom.store.browsing import RUN, SELECT_RUNS, Browser, Filter, to_run
+from greenroom.store.cursors import MAX_SEQ, read_entry_cursor
 from greenroom.store.database import Database, Session
 from greenroom.store.observations import Observations
 from greenroom.store.protocol import Lease, OpenRun, Page, Query, Run, RunPage
@@ -17,7 +17,6 @@ from greenroom.store.terms import is_text
 from greenroom.store.writes import add_cases, add_entries, lock_run, lock_runs
 from greenroom_core.trace import Entry
 
-_RUN = "id, scenario, workflow, workflow_version, started, verdict, receipt"
 _LEASE = "lease_home, lease_instance, lease_port, lease_until"
 _NO_LEASE = (None, None, None, None)
 _HELD_BY = "lease_instance || '' = ?"  # as an expression, so that the run is found by its id
@@ -42,7 +41,7 @@ class SqlStore:
         values = (*astuple(run)[:7], *held)
 
         async def work(session: Session) -> None:
-            await session.run(f"INSERT INTO runs ({_RUN}, {_LEASE}, setup) VALUES ({_marks(values)})", *values)
+            await session.run(f"INSERT INTO runs ({RUN}, {_LEASE}, setup) VALUES ({_marks(values)})", *values)
             await add_entries(session, [(await lock_run(session, run.id), entries)])
 
         await self._database.write(work)
@@ -64,9 +63,9 @@ class SqlStore:
 
     async def open_runs(self, home: str) -> list[OpenRun]:
         async def work(session: Session) -> list[OpenRun]:
-            sql = f"SELECT {_RUN}, {_LEASE}, setup FROM runs WHERE lease_home = ? ORDER BY number + 0"
+            sql = f"SELECT {RUN}, {_LEASE}, setup FROM runs WHERE lease_home = ? ORDER BY number + 0"
             found = await session.run(sql, home)
-            return [OpenRun(_run(row), Lease(*row[7:11]), orjson.loads(row[11])) for row in found]
+            return [OpenRun(to_run(row), Lease(*row[7:11]), orjson.loads(row[11])) for row in found]
 
         return await self._database.read(work)
 
@@ -131,18 +130,16 @@ class SqlStore:
 
     async def run(self, id: str) -> Run | None:
         found = await self._runs("id = ?", id) if is_text(id) else []
-        return _run(found[0]) if found else None
+        return found[0] if found else None
 
     async def runs(self, prefix: str = "", *, limit: int = 1000) -> list[Run]:
         if not prefix:
             return (await self.run_page(limit=limit)).runs
         condition = "id >= ? AND id < ? ORDER BY number + 0 DESC LIMIT ?"
-        found = await self._runs(condition, prefix, prefix + "\U0010ffff", limit) if is_text(prefix) else []
-        return [_run(row) for row in found]
+        return await self._runs(condition, prefix, prefix + "\U0010ffff", limit) if is_text(prefix) else []
 
     async def run_page(self, *, after: str | None = None, limit: int = 1000) -> RunPage:
-        found = await self._runs("number < ? ORDER BY number DESC LIMIT ?", read_run_cursor(after), limit + 1)
-        return RunPage([_run(row) for row in found[:limit]], str(found[limit - 1][-1]) if len(found) > limit else None)
+        return await self.browse.runs(Filter(), after=after, limit=limit)
 
     async def trace(self, run: str) -> list[Entry]:
         return [row.entry for row in (await self.entries(Query(run=run), limit=MAX_SEQ)).rows]
@@ -165,7 +162,7 @@ class SqlStore:
             number <= (SELECT number FROM runs ORDER BY number DESC LIMIT 1 OFFSET ?)
             AND coalesce(last_wall, started) < ? AND {_NOT_HELD} ORDER BY number
         """
-        return [_run(row) for row in await self._runs(condition, keep, _or_never(before), now)]
+        return await self._runs(condition, keep, _or_never(before), now)
 
     async def receipt_uses(self) -> dict[str, int]:
         sql = "SELECT id, (SELECT count(*) FROM runs WHERE receipt = receipts.id) FROM receipts"
@@ -188,16 +185,11 @@ class SqlStore:
     async def close(self) -> None:
         await self._database.close()
 
-    async def _runs(self, condition: str, *values: object) -> Sequence[Any]:
-        return await self._read(f"SELECT {_RUN}, lease_home, number FROM runs WHERE {condition}", *values)
+    async def _runs(self, condition: str, *values: object) -> list[Run]:
+        return [to_run(row) for row in await self._read(f"{SELECT_RUNS} WHERE {condition}", *values)]
 
     async def _read(self, sql: str, *values: object) -> Sequence[Any]:
         return await self._database.read(lambda session: session.run(sql, *values))
-
-
-def _run(row: Any) -> Run:
-    """From a row that begins with the run's columns and `lease_home`."""
-    return replace(Run(*row[:7]), open=row[7] is not None)
 
 
 def _marks(values: Sequence[object]) -> str:
