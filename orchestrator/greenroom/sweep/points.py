@@ -222,15 +222,14 @@ def _webhooks(facts: Facts) -> Iterator[Point]:
 
 
 def _checkpoints(facts: Facts) -> Iterator[Point]:
-    occurrences = Counter[tuple[str, str]]()
+    """One is aimed at by its key only if a step has that key. One that the app made up may differ in the next run."""
+    known = {step.data.get("key") for step in facts.of("step:begin")}
+    occurrences = Counter[tuple[str, str | None]]()
     for entry in facts.of("checkpoint"):
-        when = f"checkpoint {entry.data['name']}"
-        # A key that the app made up may be another in the next run.
-        known = any(step.data.get("key") == entry.data["key"] for step in facts.of("step:begin"))
-        occurrences[when, ""] += 1
-        occurrences[when, entry.data["key"]] += 1
-        target = entry.data["key"] if known else None
-        count = occurrences[when, target or ""]
+        when, key = f"checkpoint {entry.data['name']}", entry.data["key"]
+        occurrences.update([(when, None), (when, key)])
+        target = key if key in known else None
+        count = occurrences[when, target]
         yield Point("checkpoint", when, when, entry.seq, None, target, count, count)
 
 

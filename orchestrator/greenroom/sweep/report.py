@@ -17,6 +17,7 @@ from greenroom.report.style import plain, say, say_whole, verdict_label
 from greenroom.report.terminal import print_findings
 from greenroom.report.text import count
 from greenroom.report.timeline import excerpt
+from greenroom.sweep.faults import RETRIES
 from greenroom.sweep.section import sweep_limits
 from greenroom.sweep.sentences import UNFINISHED
 from greenroom.sweep.sweeping import Swept
@@ -34,7 +35,8 @@ def print_sweep(console: Console, swept: Swept, commands: Commands, seconds: flo
     unsure = _unsure(receipt)
     for run, others in list(unsure.values())[:_MOST_LISTED]:
         console.line()
-        say(console, verdict_label("inconclusive"), "  ", plain(_title(run), "bold"), _more(others, "run"))
+        more = f" (and {count(others, 'more run')})" if others else ""
+        say(console, verdict_label("inconclusive"), "  ", plain(_title(run), "bold"), more)
         print_findings(console, _explained(swept, run), commands(run, None))
     for number, finding in enumerate(sweep["findings"], 1):
         run = runs[finding["run"]]
@@ -113,10 +115,6 @@ def _title(run: RunRecord) -> str:
     return f"{run['scenario']}: {faults or 'with no fault'}"
 
 
-def _more(others: int, noun: str) -> str:
-    return f" (and {count(others, f'more {noun}')})" if others else ""
-
-
 def _standing(finding: Finding) -> str:
     again = f"Found again in {finding['reproduced']} of {count(finding['replays'], 'more play')}"
     others = len(finding["schedules"]) - 1
@@ -131,7 +129,7 @@ def _print_coverage(console: Console, sweep: Sweep) -> None:
     lines += [
         f"The skip {skip['rule']} matched nothing." for skip in sweep["skips"] if skip["rule"] and not skip["cells"]
     ]
-    gaps = [gap for gap in sweep["gaps"] if not gap["fault"].endswith("+retries")]
+    gaps = [gap for gap in sweep["gaps"] if not gap["fault"].endswith(RETRIES)]
     lines += [
         f"Gap in {gap['scenario']!r}: {gap['fault']} on {labels[gap['point']]}. {gap['reason']}"
         for gap in gaps[:_MOST_LISTED]

@@ -16,7 +16,8 @@ from greenroom.receipts.packing import load_trace
 from greenroom.receipts.provenance import Checkout
 from greenroom.store import Home, Run, Store, open_store
 from greenroom.sweep.driver import Driver, Options, Watcher
-from greenroom.sweep.journal import Journal, fingerprint
+from greenroom.sweep.fingerprint import fingerprint
+from greenroom.sweep.journal import Journal
 from greenroom.sweep.points import short_id
 from greenroom.sweep.pools import Pool
 from greenroom.sweep.schedules import schedule_file
