@@ -76,6 +76,9 @@ class Play(Trace):
             "pending": lambda: self.create("stripe/refund/", "refund.issued", keyed, {"status": "pending"}),
             "failed": lambda: self.create("stripe/refund/", "refund.issued", keyed, {"status": "failed"}),
             "credit": lambda: self.credit(carries=["A"]),
+            "write_off": lambda: self.create("stripe/invoice/", "invoice.written_off", keyed),
+            "void": lambda: self.create("stripe/credit_note/", "credit.voided", keyed),
+            "elsewhere": lambda: self.create("stripe/credit_note/", "credit.out_of_band", keyed),
             "charge": lambda: self.create("stripe/charge/", "charge.made", ana),
             "gift": lambda: self.create(
                 "square/gift_card/", "credit.issued", keyed, {"state": "ACTIVE"}, form="gift_card"

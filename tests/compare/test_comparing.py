@@ -47,6 +47,10 @@ def test_history_other_customers_what_people_say_and_resends_make_no_difference(
     assert compared(words).result == "same"
 
 
+def test_a_receipt_that_names_no_adjustments_agrees_with_a_capture_that_does():
+    assert compared(PLAIN.replace("refund", "refund write_off void elsewhere")).result == "same"
+
+
 @pytest.mark.parametrize(
     ("words", "expected"),
     [

@@ -281,3 +281,10 @@ HARMLESS = {"never": "invoice.voided"}
 
 def short(result):
     return result.failure or result.verdict
+
+
+def recorded(entries):
+    """What a served world has recorded so far, as a run that can be judged."""
+    trace = Trace(alive=False)
+    trace.entries = list(entries)
+    return trace

@@ -4,6 +4,7 @@ import pytest
 
 from greenroom.observe import neighbourhood
 from greenroom.observe.reading import captured_keys, read_capture
+from greenroom_core.effects import ADJUSTMENTS
 from tests.observe.stories import assert_true_to, whole_case
 from tests.observe.support import ALL, PLAN, SEED, WORKFLOW, effects, everything, only, seeded, story, usd
 
@@ -44,6 +45,41 @@ async def test_a_case_is_told_in_order_from_one_pass_after_the_fact(production, 
 
     await world.observe(since=9 * DAY)
     assert [entry.data for entry in (await world.capture()).entries[1:]] == [each.data for each in capture.entries[1:]]
+
+
+async def test_adjustments_are_observed_as_the_twins_record_them(production):
+    def adjustments(entries):
+        found = (each.data for each in entries if each.kind == "effect" and each.data["name"] in ADJUSTMENTS)
+        return sorted((each["name"], each["record"], each["amount"]) for each in found)
+
+    world = production()
+    await world.checkpoint("received", refs=["sub_ana"])
+    paid = world.stripe("GET", "subscriptions/sub_ana")["latest_invoice"]
+    world.stripe("POST", "credit_notes", invoice=paid, amount=1000, refund_amount=100, out_of_band_amount=900)
+    invoice = world.stripe("POST", "invoices", customer="cus_ana")["id"]
+    world.stripe("POST", "invoiceitems", customer="cus_ana", invoice=invoice, amount=900, currency="usd")
+    world.stripe("POST", f"invoices/{invoice}/finalize")
+    note = world.stripe("POST", "credit_notes", invoice=invoice, amount=400)["id"]
+    item = world.stripe("POST", "invoiceitems", customer="cus_ana", amount=-30, currency="usd")["id"]
+    world.stripe("POST", "customers/cus_ana", balance=-70)
+    card = world.gift_card()
+    world.wait()
+    world.stripe("POST", f"credit_notes/{note}/void")
+    world.stripe("DELETE", f"invoiceitems/{item}")
+    world.stripe("POST", "customers/cus_ana", balance=0)
+    world.stripe("POST", f"invoices/{invoice}/mark_uncollectible")
+    location = world.square("locations", False, "GET")["locations"][0]["id"]
+    clearing = {"type": "CLEAR_BALANCE", "clear_balance_activity_details": {"reason": "REUSE_GIFTCARD"}}
+    where = {"location_id": location, "gift_card_id": card["id"]}
+    world.square("gift-cards/activities", gift_card_activity=clearing | where)
+
+    await world.observe()
+
+    capture = await world.capture()
+    assert_true_to(world, capture)
+    assert adjustments(capture.entries) == adjustments(world.served.entries())
+    assert sorted(amount for *_, amount in adjustments(capture.entries)) == [30, 70, 400, 500, 900, 900]
+    assert effects(capture, "record.changed") == []
 
 
 async def test_no_body_name_address_card_number_or_credential_is_kept(production):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from greenroom_core.effects import taken_back
 from greenroom_core.records import Record
 from greenroom_core.trace import Entry
 
@@ -79,7 +80,21 @@ class Facts:
         effects = reversed([*self.history, *self.of("effect")])
         return {effect.data["record"]: effect.seq for effect in effects if effect.data["name"] == "refund.failed"}
 
+    @cached_property
+    def _voidings(self) -> dict[int, list[tuple[int, int]]]:
+        found: dict[int, list[tuple[int, int]]] = {}
+        for credit, voiding, amount in taken_back([*self.history, *self.entries]):
+            found.setdefault(id(credit), []).append((voiding.seq, amount))
+        return found
+
+    def voidings(self, effect: Entry) -> Sequence[tuple[int, int]]:
+        """When each part of a credit was taken back, and its amount."""
+        return self._voidings.get(id(effect), ())
+
     def fails_at(self, effect: Entry) -> int | None:
+        """When a refund failed, or the last of a credit was taken back."""
+        if parts := self.voidings(effect):
+            return parts[-1][0] if sum(amount for _, amount in parts) == effect.data["amount"] else None
         return self.failures.get(effect.data["record"]) if effect.data["name"] == "refund.issued" else None
 
     @cached_property

@@ -94,9 +94,8 @@ class Assembly:
         changes, service = [step.change for step in steps], steps[0].change.kind.service
         records = [self._record(step) for step in steps]
         try:
-            effects = [
-                effect_data(each, self._view) for each in installed_twins()[service].effects(changes, self._view)
-            ]
+            found = installed_twins()[service].effects(changes, self._view)
+            effects = [effect_data(each, self._view) for each in found if each.name != "record.changed"]
         except MALFORMED:
             effects = []
             self._unreadable(changes[0].kind, changes[0].id)

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tests.judge.traces import recorded
 from tests.twins.square.seller import DAY, SEED, covers, ids, refused, usd
 
 
@@ -44,8 +45,39 @@ def test_each_activity_that_gives_value_is_one_credit(seller):
     assert seller.standing(card) == ("ACTIVE", 700)
     seller.activity(card, "CLEAR_BALANCE", reason="REUSE_GIFTCARD")
     assert seller.standing(card) == ("ACTIVE", 0)
-    assert seller.money_moved() == [("credit.issued", amount) for amount in (1000, 200, 30, 4, 50)]
+    issued = [("credit.issued", amount) for amount in (1000, 200, 30, 4, 50)]
+    assert seller.money_moved() == [*issued, ("credit.voided", 84), ("credit.voided", 700)]
     assert {effect["customer"] for effect in seller.world.effects("credit.issued")} == {None}
+
+
+@pytest.mark.parametrize(
+    ("type", "details"),
+    [
+        ("CLEAR_BALANCE", {"reason": "REUSE_GIFTCARD"}),
+        ("DEACTIVATE", {"reason": "UNKNOWN_REASON"}),
+        ("ADJUST_DECREMENT", {"reason": "SUPPORT_ISSUE", "amount": 1000}),
+    ],
+)
+def test_a_credit_that_is_taken_off_its_card(seller, type, details):
+    def verdict(**check):
+        return recorded(seller.world.entries()).verdict(check)
+
+    card = seller.card(1000)
+    assert verdict(effect="credit.issued", exactly=1) == verdict(only=["credit.issued"]) == "held"
+    seller.activity(card, type, **details)
+    assert seller.money_moved() == [("credit.issued", 1000), ("credit.voided", 1000)]
+    assert (verdict(effect="credit.issued", exactly=1), verdict(only=["credit.issued"])) == ("stall", "harm")
+    activity = {"effect": "record.changed", "where": {"kind": "gift_card_activity"}}
+    assert verdict(never=[activity]) == "harm"
+    assert verdict(only=["credit.issued", activity]) == verdict(only=["credit.issued", "credit.voided"]) == "held"
+
+
+def test_a_credit_that_was_spent_is_not_voided(seller):
+    card = seller.card(1000)
+    seller.activity(card, "REDEEM", 1000)
+    seller.activity(card, "CLEAR_BALANCE", reason="REUSE_GIFTCARD")
+    seller.activity(card, "DEACTIVATE", reason="UNKNOWN_REASON")
+    assert seller.money_moved() == [("credit.issued", 1000)]
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def changed_kinds(api):
 def test_a_write_off_shows_beside_the_subscription_that_it_makes_active(api, unpaid):
     earlier = changed_kinds(api)
     api.invoices.mark_uncollectible(unpaid)
-    assert api.news() == ["subscription.changed", "record.changed"]
+    assert api.news() == ["invoice.written_off", "subscription.changed", "record.changed"]
     assert changed_kinds(api) == [*earlier, "invoice"]
 
 
@@ -117,7 +117,7 @@ def test_a_note_counts_each_part_once(api):
 
 def test_the_out_of_band_part_of_a_note_shows_beside_its_refund(api):
     note(api, amount=1000, refund_amount=100, out_of_band_amount=900)
-    assert api.news() == ["refund.issued", "refund.completed", "record.changed"]
+    assert api.news() == ["refund.issued", "refund.completed", "credit.out_of_band", "record.changed"]
     assert changed_kinds(api) == ["credit_note"]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from greenroom_core.effects import Effect
+from greenroom_core.effects import Effect, with_record_changes
 from greenroom_core.records import Change, Record, View
 from greenroom_square.gift_card_ledger import ADDING
 from greenroom_square.kinds import (
@@ -24,7 +24,11 @@ _RENEWAL_FIELDS = {"version", "invoice_ids", "charged_through_date"}
 _TERMS = ("card_id", "price_override_money", "tax_percentage")
 
 
-def effects(changes: Sequence[Change], view: View) -> Iterator[Effect]:
+def effects(changes: Sequence[Change], view: View) -> list[Effect]:
+    return with_record_changes(_facts(changes, view), changes)
+
+
+def _facts(changes: Sequence[Change], view: View) -> Iterator[Effect]:
     cards = {change.id: change for change in changes if change.kind is GIFT_CARDS}
     for change in changes:
         if change.kind is PAYMENTS:
@@ -96,6 +100,21 @@ def _credit(activity: Record, cards: dict[str, Change]) -> Iterator[Effect]:
     details = details_of(activity)
     # An activity with a payment is that payment's refund arriving, which `refund.issued` has counted.
     if activity["type"] in ADDING and "payment_id" not in details:
-        card = cards[activity["gift_card_id"]]
-        customer = next(iter(card.record.get("customer_ids", ())), None)
-        yield Effect("credit.issued", card, _money(details["amount_money"], customer) | {"form": "gift_card"})
+        yield _on_card("credit.issued", cards[activity["gift_card_id"]], details["amount_money"])
+    elif (card := cards.get(activity["gift_card_id"])) and (lost := _taken(activity, card)) and lost["amount"]:
+        yield _on_card("credit.voided", card, lost)
+
+
+def _taken(activity: Record, card: Change) -> Record | None:
+    """What the seller takes off a card. A deactivated one keeps its balance, but nobody can spend it."""
+    taken: dict[str, Record | None] = {
+        "ADJUST_DECREMENT": details_of(activity).get("amount_money"),
+        "CLEAR_BALANCE": (card.before or {}).get("balance_money"),
+        "DEACTIVATE": activity["gift_card_balance_money"],
+    }
+    return taken.get(activity["type"])
+
+
+def _on_card(name: str, card: Change, money: Record) -> Effect:
+    customer = next(iter(card.record.get("customer_ids", ())), None)
+    return Effect(name, card, _money(money, customer) | {"form": "gift_card"})

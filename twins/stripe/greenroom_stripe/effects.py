@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from greenroom_core.effects import Effect
+from greenroom_core.effects import Effect, with_record_changes
 from greenroom_core.records import Change, Kind, Record
 from greenroom_stripe.kinds import (
     BALANCE_ROWS,
@@ -23,24 +23,19 @@ _TERMS = ("billing_cycle_anchor", "collection_method", "days_until_due", "discou
 
 
 def effects(changes: Sequence[Change]) -> list[Effect]:
-    found = [effect for change in changes if change.kind in _RULES for effect in _RULES[change.kind](change)]
-    if not found:
-        return []
-    # A write with no effect is `record.changed` anyway. One with others must not hide money that is given up.
-    told = {effect.change.ref for effect in found}
-    untold = [change for change in changes if _gives_up_money(change) and change.ref not in told]
-    return found + [Effect("record.changed", change, {"kind": change.kind.name}) for change in untold]
-
-
-def _gives_up_money(change: Change) -> bool:
-    """Whether this is a write-off, or a note that is settled elsewhere. Neither moves value at Stripe."""
-    if change.kind is INVOICES:
-        return change.became("status", "uncollectible")
-    return change.kind is CREDIT_NOTES and change.before is None and bool(change.record["out_of_band_amount"])
+    found = (effect for change in changes if change.kind in _RULES for effect in _RULES[change.kind](change))
+    return with_record_changes(found, changes)
 
 
 def _money(record: Record, amount: int) -> Record:
     return {"customer": record["customer"], "amount": amount, "currency": record["currency"]}
+
+
+def _credit(change: Change, amount: int, form: str) -> Iterator[Effect]:
+    """Credit that is granted or, if the amount is negative, taken back."""
+    if amount:
+        name = "credit.issued" if amount > 0 else "credit.voided"
+        yield Effect(name, change, _money(change.record, abs(amount)) | {"form": form})
 
 
 def _charge(change: Change) -> Iterator[Effect]:
@@ -62,25 +57,29 @@ def _refund(change: Change) -> Iterator[Effect]:
 def _balance_row(change: Change) -> Iterator[Effect]:
     # Rows of the other types are a credit note's, or only move credit between the balance and an invoice.
     row = change.record
-    if change.before is None and row["amount"] < 0 and row["type"] in ("adjustment", "initial"):
-        yield Effect("credit.issued", change, _money(row, -row["amount"]) | {"form": "balance"})
+    if change.before is not None or row["type"] not in ("adjustment", "initial"):
+        return
+    # A debit takes credit back only as far as the balance held some.
+    held = max(row["amount"] - row["ending_balance"], 0)
+    yield from _credit(change, -min(row["amount"], held), "balance")
 
 
 def _credit_note(change: Change) -> Iterator[Effect]:
     # What is refunded counts as its refund, and what is paid out of band counts wherever it is paid.
     note = change.record
-    granted = (
-        note["amount"] - sum(part["amount_refunded"] for part in note["refunds"]) - (note["out_of_band_amount"] or 0)
-    )
-    if change.before is None and granted > 0:
-        yield Effect("credit.issued", change, _money(note, granted) | {"form": "credit_note"})
+    elsewhere = note["out_of_band_amount"] or 0
+    granted = max(note["amount"] - sum(part["amount_refunded"] for part in note["refunds"]) - elsewhere, 0)
+    if change.before is None:
+        yield from _credit(change, granted, "credit_note")
+        if elsewhere:
+            yield Effect("credit.out_of_band", change, _money(note, elsewhere))
+    if change.became("status", "void"):
+        yield from _credit(change, -granted, "credit_note")
 
 
 def _invoice_item(change: Change) -> Iterator[Effect]:
     # A negative item is credit that the next invoice is bound to honour, so it counts from when it is written.
-    granted = _credit_in(change.after) - _credit_in(change.before)
-    if granted > 0:
-        yield Effect("credit.issued", change, _money(change.record, granted) | {"form": "balance"})
+    return _credit(change, _credit_in(change.after) - _credit_in(change.before), "balance")
 
 
 def _credit_in(item: Record | None) -> int:
@@ -98,9 +97,12 @@ def _invoice(change: Change) -> Iterator[Effect]:
     fields = _money(invoice, invoice["total"]) | {"subscription": subscription_of(invoice)}
     if change.became("status", "open", "paid", "void", "uncollectible"):
         yield Effect("invoice.opened", change, fields)
-        if (credit := _prorated_credit(invoice)) > 0:
-            yield Effect("credit.issued", change, _money(invoice, credit) | {"form": "balance"})
-    for status, name in (("paid", "invoice.paid"), ("void", "invoice.voided")):
+        yield from _credit(change, max(_prorated_credit(invoice), 0), "balance")
+    for status, name in (
+        ("paid", "invoice.paid"),
+        ("void", "invoice.voided"),
+        ("uncollectible", "invoice.written_off"),
+    ):
         if change.became("status", status):
             yield Effect(name, change, fields)
 

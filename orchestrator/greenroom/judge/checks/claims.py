@@ -143,8 +143,8 @@ class _Claims:
             return False
         failed = self._facts.fails_at(effect)
         if failed is not None and failed < now:
-            failing_write = self._facts.entries[failed].cause or 0
-            if self._last_seen(effect.data["record"], now) >= failing_write:
+            failure = self._facts.entries[failed]
+            if self._last_seen(failure.data.get("record", ""), now) >= (failure.cause or 0):
                 return False
         return self._context.match_any(claim.patterns(), effect) is not False
 

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,7 +16,7 @@ from greenroom_core.trace import Entry
 
 @dataclass
 class Tally:
-    """A count, or a sum in each currency. A mail counts once, and a refund until it fails."""
+    """A count, or a sum in each currency. A mail counts once, a refund until it fails, a credit until it is voided."""
 
     summing: bool
     totals: Counter[str] = field(default_factory=Counter)
@@ -24,7 +24,7 @@ class Tally:
     _mails: set[str] = field(default_factory=set)
     _failing: list[tuple[int, str, int]] = field(default_factory=list)
 
-    def add(self, effect: Entry, fails_at: int | None) -> None:
+    def add(self, effect: Entry, fails_at: int | None, voidings: Sequence[tuple[int, int]] = ()) -> None:
         self.reach(effect.seq)
         if (mail := message_id(effect)) is not None:
             if mail in self._mails:
@@ -34,11 +34,14 @@ class Tally:
         size = effect.data.get("amount") or 0 if self.summing else 1
         self.totals[currency] += size
         self.effects.append(effect)
-        if fails_at is not None:
+        if self.summing and voidings:
+            for seq, amount in voidings:
+                heapq.heappush(self._failing, (seq, currency, amount))
+        elif fails_at is not None:
             heapq.heappush(self._failing, (fails_at, currency, size))
 
     def reach(self, seq: int) -> None:
-        """Drop the refunds that failed before `seq`."""
+        """Drop what failed or was voided before `seq`."""
         while self._failing and self._failing[0][0] < seq:
             _, currency, size = heapq.heappop(self._failing)
             self.totals[currency] -= size
@@ -112,11 +115,12 @@ class _Counting:
     def _add(self, effect: Entry) -> list[tuple[str | None, bool]]:
         match = self._context.match_any(self._patterns, effect)
         groups = [] if match is False else list(self._groups(effect, sure=bool(match)))
+        undone = self._context.facts.fails_at(effect), self._context.facts.voidings(effect)
         for group, sure in groups:
             self._context.work.spend(4)
-            self._possible[group].add(effect, self._context.facts.fails_at(effect))
+            self._possible[group].add(effect, *undone)
             if sure:
-                self._sure[group].add(effect, self._context.facts.fails_at(effect))
+                self._sure[group].add(effect, *undone)
             else:
                 self._doubtful[group] = effect
         return groups
@@ -172,16 +176,33 @@ class _Counting:
                     said = self._said(group, self._sure[group])
                     reason = f"There is no one total of {said}. Name the `currency` in `where`, or add `per: currency`."
                     self._doubt = Finding("unsure", said, reason, phrases.seqs(self._sure[group].effects))
+                self._doubt = self._doubt or self._diminished(self._sure[group])
                 continue
             if group in self._doubtful and self._possible[group].reaches(self._least, each=False):
                 self._doubt = self._doubt or self._unsure(group)
                 continue
             tally = self._sure[group]
-            failed = sum((self._context.facts.fails_at(effect) or 0) in self._window for effect in tally.effects)
+            refunds = (effect for effect in tally.effects if effect.data["name"] == "refund.issued")
+            failed = sum((self._context.facts.fails_at(effect) or 0) in self._window for effect in refunds)
             said = self._said(group, tally) + (f", not counting {failed} that failed" if failed else "")
+            if voided := sum(map(self._voided, tally.effects)):
+                said += f", not counting {voided} in credit that was voided"
             reason = f"Expected {expected(self._check)}, and the trace has {said}."
             return Finding("short", said, reason, phrases.seqs(tally.effects))
         return None
+
+    def _voided(self, effect: Entry) -> int:
+        return sum(amount for seq, amount in self._context.facts.voidings(effect) if seq < self._window.before)
+
+    def _diminished(self, tally: Tally) -> Finding | None:
+        """A count of credits of some amount cannot rest on one that is now worth less."""
+        if tally.summing or not any("amount" in pattern.where for pattern in self._patterns):
+            return None
+        less = [effect for effect in tally.effects if 0 < self._voided(effect) < effect.data["amount"]]
+        if tally.most - len(less) >= self._least:
+            return None
+        reason = f"A part of {phrases.located(less[0])} was voided. Use `sum: amount` to judge what is left."
+        return Finding("unsure", f"{tally}, partly voided", reason, phrases.seqs(less))
 
     def _exceeds(self, tally: Tally) -> bool:
         return self._most is not None and tally.most > self._most

@@ -4,6 +4,7 @@ from greenroom.judge.checks import phrases
 from greenroom.judge.checks.context import Context, Finding, Window
 from greenroom.judge.facts import MONEY
 from greenroom.judge.forms import Only
+from greenroom_core.effects import ADJUSTMENTS
 from greenroom_core.trace import Entry
 
 _COMMENTS = ("ticket.replied", "ticket.noted")
@@ -15,6 +16,7 @@ _DELIBERATE = (
     "subscription.canceled",
     "subscription.cancel_scheduled",
     "subscription.resumed",
+    *ADJUSTMENTS,
 )
 """What a call does only if it is asked to. To slip one of these into a listed write is no consequence of it."""
 
@@ -63,6 +65,7 @@ class _Allowed:
         self._listed = {effect.seq for effect in listed}
         self._writes = {facts.origin(effect).seq for effect in listed}
         self._opened = {effect.cause for effect in listed if effect.data["name"] == "ticket.opened"}
+        self._changed = {(each.cause, each.data["record"]) for each in listed if each.data["name"] == "record.changed"}
         results = {effect.data["record"] for effect in listed if effect.data["name"] != "record.changed"}
         self._records = results.union(*map(self._graph.parents, results))
         self._customers: set[str] = set().union(*(self._graph.owners(record).customers for record in results))
@@ -77,6 +80,8 @@ class _Allowed:
             return True
         if name == "record.changed" and effect.cause in self._steps:
             return True
+        if name in ADJUSTMENTS and self._is_listed_as_a_change(effect):
+            return True
         if name in _DELIBERATE and not self._facts.is_delayed(effect):
             return name in _COMMENTS and effect.cause in self._opened
         return self._facts.origin(effect).seq in self._writes
@@ -86,6 +91,12 @@ class _Allowed:
         if effect.data["name"] != "record.changed" or self._facts.version(effect.data["record"], 1)[1] is not None:
             return False
         return not self._whole or self._last_refusal.get(effect.service, 0) > effect.seq
+
+    def _is_listed_as_a_change(self, effect: Entry) -> bool:
+        """A balance or a gift card is several records, such as a card and its activity, and any one stands for it."""
+        is_spread = effect.data.get("form") in ("balance", "gift_card")
+        about = self._facts.caused(effect.cause, "change") if is_spread else [effect]
+        return any((effect.cause, each.data["record"]) in self._changed for each in about)
 
     def _leads_there(self, change: Entry) -> bool:
         record, op = change.data["record"], change.data["op"]

@@ -42,7 +42,7 @@ class StripeObserver(Observer):
     effects = (
         *("charge.made", "charge.failed", "refund.issued", "refund.completed", "refund.failed", "credit.issued"),
         *("subscription.created", "subscription.canceled", "subscription.cancel_scheduled", "subscription.resumed"),
-        *("invoice.opened", "invoice.paid", "invoice.voided"),
+        *("invoice.opened", "invoice.paid", "invoice.voided", "invoice.written_off", "credit.out_of_band"),
     )
     origin_variable = "STRIPE_BASE_URL"
     origin = "https://api.stripe.com"
