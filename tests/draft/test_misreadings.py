@@ -104,3 +104,11 @@ def test_never_both_is_judged_for_each_customer(credited, verdict):
     t.refund()
     t.credit(owner=credited)
     assert t.verdict({"expr": check["expr"]}) == verdict
+
+
+@pytest.mark.parametrize(("customer", "verdict"), [("cus_bob", "held"), ("cus_ana", "harm")])
+def test_leaving_a_customer_alone_rules_out_a_write_off(customer, verdict):
+    (check,) = draft_checks("Leave cus_ana alone.", seed("acme")).checks
+    t = Trace()
+    t.effect(t.call(), "invoice.written_off", "stripe/invoice/in_1", customer=customer)
+    assert t.verdict({"never": check["never"], "where": check["where"]}) == verdict

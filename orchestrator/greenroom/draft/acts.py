@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from greenroom_core.effects import ADJUSTMENTS
+
 
 @dataclass(frozen=True)
 class Act:
@@ -42,7 +44,7 @@ TOUCHES = {
     "charge": ("refund.issued",),
     "subscription": ("subscription.ending", "subscription.changed"),
     "customer": (
-        *("money.out", "charge.made", "invoice.opened", "invoice.voided"),
+        *("money.out", "charge.made", "invoice.opened", "invoice.voided", *ADJUSTMENTS),
         *("subscription.created", "subscription.changed", "subscription.ending"),
     ),
 }
