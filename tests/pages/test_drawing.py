@@ -108,6 +108,14 @@ def test_a_failed_refund_is_not_paid_out_and_currencies_are_not_added():
     assert dict(lanes.glance)["Paid out"] == "$5.00 + €5.00"
 
 
+@pytest.mark.parametrize(("voided", "paid"), [(200, "$3.00"), (500, "Nothing"), (900, "Nothing")])
+def test_what_is_voided_of_a_credit_is_not_paid_out(voided, paid):
+    card = {"id": "a", "record": "a", "currency": "usd", "form": "gift_card"}
+    made = [("effect", card | {"name": "credit.issued", "amount": 500})]
+    made.append(("effect", card | {"name": "credit.voided", "amount": voided}))
+    assert dict(swimlane(rows(*made), start=0, marks={}).glance)["Paid out"] == paid
+
+
 def test_changed_fields_are_the_leaves_that_differ():
     before = {"status": "active", "items": [{"n": 1}], "metadata": {"a": "1"}, "note": None, "same": 1}
     after = {"status": "canceled", "items": [{"n": 0}], "metadata": {}, "same": 1}

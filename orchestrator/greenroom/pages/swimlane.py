@@ -8,7 +8,7 @@ from greenroom.pages.beats import APP, PEOPLE, Beat, Cased, beats_of, told_by
 from greenroom.pages.spans import Park, Spans
 from greenroom.pages.words import money, span
 from greenroom.report.text import count
-from greenroom_core.effects import members
+from greenroom_core.effects import members, taken_back
 
 LANES = (PEOPLE, APP, "stripe", "zendesk", "square", "slack", "mailbox")
 OTHER = "other"
@@ -112,11 +112,13 @@ def _glance(rows: Sequence[Cased], parks: Sequence[Park]) -> list[tuple[str, str
     for data in effects:
         if data.get("name") in members("money.out") and data["record"] not in failed:
             paid[data["currency"]] += data["amount"]
+    for credit, _, amount in taken_back(entries):
+        paid[credit.data["currency"]] -= amount
     events = Counter((entry.kind, entry.data.get("event")) for entry in entries)
     ended = sum(data.get("name") == "subscription.canceled" for data in effects)
     parked = sum((entries[-1].at if park.until is None else park.until) - park.since for park in parks)
     return [
-        ("Paid out", " + ".join(money(amount, currency) for currency, amount in paid.items()) or "Nothing"),
+        ("Paid out", " + ".join(money(amount, currency) for currency, amount in (+paid).items()) or "Nothing"),
         ("Canceled", count(ended, "subscription") if ended else "Nothing"),
         ("Parked", span(parked) if parks else "Never"),
         ("Kills", str(events["app", "killed"])),

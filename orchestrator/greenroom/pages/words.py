@@ -93,6 +93,6 @@ def effect_words(data: Mapping[str, Any]) -> tuple[str, str]:
         case "record":
             about = [data["record"]]
         case _:
-            target = data.get("charge") or data.get("subscription") or (None if "form" in data else data["id"])
-            about = [_FORMS.get(data.get("form", "")), target, data.get("customer")]
+            form = _FORMS.get(data.get("form", "")) if name == "credit.issued" else None
+            about = [form or data.get("charge") or data.get("subscription") or data["id"], data.get("customer")]
     return title, one_line(" · ".join(str(part) for part in about if part))
