@@ -25,7 +25,8 @@ async def test_a_case_is_told_in_order_from_one_pass_after_the_fact(production, 
     ]
     assert_true_to(world, capture)
     assert capture.versions == {"1.0"} and capture.coverage == coverage
-    assert all(each.problem is None and each.covers(capture.spans[-1]) for each in coverage.values())
+    earliest, latest = capture.spans[-1]
+    assert all(each.problem is None and each.since <= earliest and latest <= each.until for each in coverage.values())
     assert capture.records["zendesk/ticket/1"]["status"] == "solved"
     assert (
         capture.records["stripe/subscription/sub_ana"]["items"]["data"][0]["price"]["recurring"]["interval"] == "month"

@@ -45,11 +45,6 @@ class Coverage:
     channels: frozenset[str] | None = None
     """For a chat service, the names and ids of the channels that are read. None where there is no such bound."""
 
-    def covers(self, span: Span) -> bool:
-        if self.since is None or self.until is None:
-            return False
-        return self.since <= span.earliest and span.latest <= self.until
-
 
 @dataclass(frozen=True)
 class Gap:
