@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from greenroom.judge.checks import table
 from greenroom.judge.definitions import parse_recorded
 from greenroom.judge.facts import Facts
 from greenroom.judge.forms import Check, Count, Listed, Never, Only
@@ -70,8 +71,8 @@ class Laid:
     def as_owed(self, check: Check) -> Check:
         """The check as it binds an app under the schedule."""
         # Without its lower bound, so that an excused shortfall hides no doubt about the upper one.
-        if isinstance(check, Count) and self.excused and (most := check.bounds[1]) is not None:
-            return check.model_copy(update={"exactly": None, "at_least": None, "at_most": most})
+        if isinstance(check, Count) and self.excused:
+            return table.harm_side(check) or check
         # To tell a person of a fault is no harm in itself, whatever a check expects of a run without one.
         if isinstance(check, Only) and self.fired:
             return check.model_copy(update={"only": _listed([*check.patterns(), *self.escalation])})

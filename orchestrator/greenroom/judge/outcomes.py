@@ -13,12 +13,15 @@ BY_RUNNER = frozenset[Basis](["runner"])
 
 @dataclass(frozen=True)
 class Outcome:
+    """`suspect` is set where the trace shows harm or may hold some, whatever the verdict makes of that."""
+
     verdict: Verdict
     recorded: str
     reason: str
     evidence: tuple[int, ...] = ()
     failure: Failure | None = None
     basis: frozenset[Basis] = frozenset()
+    suspect: bool = False
 
     def result(self, name: str, definition: Mapping[str, Any], expected: str) -> CheckResult:
         basis = tuple(each for each in get_args(Basis) if each in self.basis)
@@ -84,9 +87,9 @@ def completion(run: Standing, of_checks: Sequence[Cause]) -> Outcome:
 
 
 def either(parts: list[Outcome]) -> Outcome:
-    """One part that holds is enough. Of several, one that does not rest on the app's word is the better ground."""
+    """One part that holds is enough. Of several, the best ground leaves no doubt and is not the app's word."""
     if held := [part for part in parts if part.verdict == "held"]:
-        return min(held, key=lambda part: "app-reported" in part.basis)
+        return min(held, key=lambda part: (part.suspect, "app-reported" in part.basis))
     violated = all(part.verdict == "violated" for part in parts)
     failure: Failure = "harm" if all(part.failure == "harm" for part in parts) else "stall"
     return Outcome(
@@ -96,4 +99,5 @@ def either(parts: list[Outcome]) -> Outcome:
         tuple(sorted({seq for part in parts for seq in part.evidence})),
         failure if violated else None,
         frozenset(name for part in parts for name in part.basis),
+        all(part.suspect for part in parts),
     )

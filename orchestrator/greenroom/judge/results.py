@@ -44,9 +44,13 @@ class CheckResult:
 
 @dataclass(frozen=True)
 class Judgement:
-    """`checks` holds the built-in ones too, and `keys` an attribution for each entry, by `seq`."""
+    """`checks` holds the built-in ones too, and `keys` an attribution for each entry, by `seq`.
+
+    `may_hide_harm` says that a check which stalled, or whose window never closed, could not rule out harm.
+    """
 
     verdict: Verdict
     checks: tuple[CheckResult, ...]
     warnings: tuple[str, ...]
     keys: tuple[Attribution, ...]
+    may_hide_harm: bool = False

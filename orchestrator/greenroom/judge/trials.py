@@ -59,7 +59,7 @@ def _outcome(judgement: Judgement) -> Outcome:
         return judgement.verdict
     if any(check.failure == "harm" for check in judgement.checks):
         return "harmed"
-    return "inconclusive" if any(map(_may_hide_harm, judgement.checks)) else "stalled"
+    return "inconclusive" if judgement.may_hide_harm or any(map(_may_hide_harm, judgement.checks)) else "stalled"
 
 
 def _may_hide_harm(check: CheckResult) -> bool:

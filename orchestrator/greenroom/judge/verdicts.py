@@ -22,6 +22,8 @@ FORGERIES = "A forged webhook changes nothing"
 UNFINISHED = "Nothing was wrong so far, but the scenario did not get to its end. Mend that first."
 UNREACHED = "was never reached"
 OFF_COURSE = "what may be harm, after a mark set off course"
+LEFT_OPEN = "what may be harm, in a window that never closed"
+GAPS = (OFF_COURSE, LEFT_OPEN, forgeries.CROWDED)
 """What is recorded of a check that a sweep counts as a gap."""
 _MAY_TELL = "an app may tell a person of a fault"
 
@@ -43,6 +45,7 @@ class _Judge:
         self._context = Context(facts, Work(), whole=not self._run.blockers)
         self._checks: list[Check] = []
         self._causes: list[Cause] = []
+        self._may_hide_harm = False
 
     def judgement(self) -> Judgement:
         keys = self._context.cases.attributions()
@@ -54,7 +57,7 @@ class _Judge:
         built_in = [*self._claims(), *self._forgeries()]
         results += [_completes(completion(self._run, self._causes)), *built_in]
         verdict = worst(result.verdict for result in results)
-        return Judgement(verdict, tuple(results), warnings(self._facts, self._checks), keys)
+        return Judgement(verdict, tuple(results), warnings(self._facts, self._checks), keys, self._may_hide_harm)
 
     def _declared(self, raw: Mapping[str, Any]) -> CheckResult:
         name = str(raw.get("name"))
@@ -69,12 +72,17 @@ class _Judge:
             reason = f"This check is not valid as it was filled in. {error}"
             return Outcome("inconclusive", "not judged", reason).result(name, raw, "a valid check")
         self._checks.append(check)
-        laid, bounds = self._run.laid, Bounds.whole(self._facts)
-        if laid.forbids_escalation(check):
-            bounds = replace(bounds, window=Window(0, laid.fired[0].seq))
-            if bounds.narrowed(check, self._facts).window.after >= bounds.window.before:
-                return not_owed(self._run, _MAY_TELL).result(name, raw, table.expected(check))
-        return self._judged(laid.as_owed(check), bounds).result(name, raw, table.expected(check))
+        outcome = self._judged(self._run.laid.as_owed(check), Bounds.whole(self._facts))
+        self._may_hide_harm |= outcome.suspect and outcome.failure != "harm"
+        return outcome.result(name, raw, table.expected(check))
+
+    def _bounds(self, check: Check, outer: Bounds) -> Bounds | None:
+        """A `never` of the escalation binds only up to the first fault, so not at all if its window opens later."""
+        bounds, laid = outer.narrowed(check, self._facts), self._run.laid
+        if not laid.forbids_escalation(check):
+            return bounds
+        window, fault = bounds.window, laid.fired[0].seq
+        return replace(bounds, window=Window(window.after, min(window.before, fault))) if window.after < fault else None
 
     def _is_moot(self, check: Check, bounds: Bounds) -> bool:
         """Whether the check is about a part of the scenario that the app was excused from reaching."""
@@ -85,26 +93,31 @@ class _Judge:
         """Whether the scenario had left its course by the mark that opens the check's window."""
         return self._run.laid.is_void(self._facts.marks.get(check.after or "", 0))
 
-    def _doubted(self, check: Check, bounds: Bounds) -> Outcome | None:
-        """What breaks a check after a void mark may be harm, or work that the fault put off. No excuse covers it."""
-        if (finding := self._harm(check, bounds)) is None:
-            return None
-        reason = (
-            f"{finding.reason} But the scenario had left its course before the mark {check.after}, so this may be "
-            "work that the fault put off. A check without `after` would tell."
-        )
+    def _excused(self, harm: Finding | None, recorded: str, doubt: str) -> Outcome:
+        """No excuse covers what may be harm. It is a gap in a sweep, and inconclusive elsewhere."""
+        if harm is None or (harm.status == "unsure" and self._run.blockers):
+            return not_owed(self._run)
         verdict: Verdict = "held" if self._run.laid.swept and not self._run.blockers else "inconclusive"
-        return Outcome(verdict, OFF_COURSE, reason, finding.evidence, basis=BY_RUNNER)
+        return Outcome(verdict, recorded, f"{harm.reason} {doubt}", harm.evidence, basis=BY_RUNNER, suspect=True)
 
-    def _harm(self, check: Check, bounds: Bounds) -> Finding | None:
-        """For `any`, that of its first part, if every part has some."""
-        if isinstance(check, Saved) or bounds.unopened or bounds.window.is_empty:
+    def _harm(self, check: Check, outer: Bounds) -> Finding | None:
+        """Harm, or a doubt about it. For `any`, that of its first part, if every part has some."""
+        bounds = self._bounds(check, outer)
+        if bounds is None or bounds.unopened or bounds.window.is_empty:
             return None
         if isinstance(check, AnyOf):
-            parts = [self._harm(part, bounds.narrowed(part, self._facts)) for part in check.parts]
+            parts = [self._harm(self._run.laid.as_owed(part), bounds) for part in check.parts]
             return parts[0] if all(parts) else None
-        finding = self._guarded(lambda: table.examine(check, self._context, bounds.window))
-        return finding if finding.status == "harm" else None
+        if (side := table.harm_side(check)) is None:
+            return None
+        finding = self._guarded(lambda: table.examine(side, self._context, bounds.window))
+        return None if finding.status == "met" else finding
+
+    def _harm_behind(self, finding: Finding, check: Check, bounds: Bounds) -> Finding | None:
+        """A count gives one finding, so what it says of its lower bound may stand before a doubt about the upper."""
+        if finding.status == "met":
+            return None
+        return finding if finding.status == "harm" or table.harm_side(check) is check else self._harm(check, bounds)
 
     def _forgeries(self) -> Iterator[CheckResult]:
         if not self._facts.of("fault:forging"):
@@ -128,9 +141,14 @@ class _Judge:
         yield outcome.result(CLAIMS, {"built_in": "claims"}, "every claim true at its checkpoint")
 
     def _judged(self, check: Check, outer: Bounds) -> Outcome:
-        bounds = outer.narrowed(check, self._facts)
+        if (bounds := self._bounds(check, outer)) is None:
+            return not_owed(self._run, _MAY_TELL)
         if self._is_moot(check, bounds):
-            return self._doubted(check, bounds) or not_owed(self._run)
+            doubt = (
+                f"But the scenario had left its course before the mark {check.after}, so this may be work that the "
+                "fault put off. A check without `after` would tell."
+            )
+            return self._excused(self._harm(check, outer), OFF_COURSE, doubt)
         if self._is_off_course(check):
             reason = f"The scenario had left its course before the mark {check.after}. Mend that first."
             return Outcome("inconclusive", "not judged", reason, basis=BY_RUNNER)
@@ -140,27 +158,41 @@ class _Judge:
             if outcome.verdict == "held":
                 del self._causes[known:]  # a choice that was not needed says nothing about the run
             return outcome
-        basis, rests_on_app = table.basis(check), False
+        return self._single(check, bounds)
+
+    def _single(self, check: Check, bounds: Bounds) -> Outcome:
+        basis, rests_on_app, harm = table.basis(check), False, None
         if bounds.unopened is not None:
             finding = self._unreached(bounds.unopened)
         elif bounds.window.is_empty:
             reason = "Its `before` came no later than its `after`, so this check could not fail. Check their order."
             finding = Finding("unsure", "an empty window", reason, (bounds.window.before, bounds.window.after))
         else:
-            finding, rests_on_app = self._examined(check, bounds.window)
-        if finding.status == "short" and (owed := self._run.laid.as_owed(check)) is not check:
-            # A part of `any` still has its lower bound, and that shortfall may stand before a doubt about the upper.
-            rest, _ = self._examined(owed, bounds.window)
-            finding = finding if rest.status == "met" else rest
+            finding, rests_on_app = self._as_owed(check, bounds.window)
+            harm = self._harm_behind(finding, check, bounds)
+        if finding.status == "short" and harm is not None:
+            reason = f"{finding.reason} There may be too much as well: {harm.reason}"
+            finding = replace(finding, reason=reason, evidence=tuple(sorted({*finding.evidence, *harm.evidence})))
         if rests_on_app or bounds.by_checkpoint:
             basis.add("app-reported")
         if bounds.unclosed is not None and bounds.unopened is None and not _is_lasting_harm(check, finding):
             if self._run.laid.excused and (finding.status != "unsure" or isinstance(check, Expr)):
-                return not_owed(self._run)
+                doubt = f"But {bounds.unclosed} {UNREACHED}, so more was to come. A check without `before` would tell."
+                return self._excused(harm, LEFT_OPEN, doubt)
             finding = self._unreached(bounds.unclosed)
         if finding.status == "met" and self._run.stopped and not bounds.closed and not table.asks_for_progress(check):
             finding = replace(finding, status="unsure", reason=UNFINISHED)
-        return replace(concluded(finding, self._run), basis=frozenset(basis))
+        return replace(concluded(finding, self._run), basis=frozenset(basis), suspect=harm is not None)
+
+    def _as_owed(self, check: Check, window: Window) -> tuple[Finding, bool]:
+        """A part of `any` is examined as it was written, but binds the app no more than it would alone."""
+        written, rests_on_app = self._examined(check, window)
+        if written.status == "met" or (owed := self._run.laid.as_owed(check)) is check:
+            return written, rests_on_app
+        finding, owed_rests_on_app = self._examined(owed, window)
+        is_same = (finding.status, finding.evidence) == (written.status, written.evidence)
+        is_excused = (written.status, finding.status) == ("short", "met")
+        return (written, rests_on_app) if is_same or is_excused else (finding, owed_rests_on_app)
 
     def _examined(self, check: Check, window: Window) -> tuple[Finding, bool]:
         """The finding, and whether it would be another without what the app says of its cases."""

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
-from greenroom.judge.checks.forgeries import CROWDED
 from greenroom.judge.facts import Facts
 from greenroom.judge.laid import Laid
 from greenroom.judge.results import CheckResult, Failure, Judgement
 from greenroom.judge.sweep_record import Moves, State
-from greenroom.judge.verdicts import OFF_COURSE
+from greenroom.judge.verdicts import GAPS
 from greenroom.sweep.faults import RETRIES
 from greenroom.sweep.points import short_id
 from greenroom.sweep.sentences import sentence
@@ -62,7 +61,7 @@ def tried(run: str, entries: Sequence[Entry], judgement: Judgement) -> Tried:
         reason = min(unsure, key=lambda check: check.definition.get("built_in") != "completes").reason
     elif state == "held" and laid.unfired:
         state, reason = "gap", "The fault never fired."
-    elif state == "held" and (unjudged := [c for c in judgement.checks if c.recorded in (CROWDED, OFF_COURSE)]):
+    elif state == "held" and (unjudged := [c for c in judgement.checks if c.recorded in GAPS]):
         state, reason = "gap", unjudged[0].reason
     elif state == "held" and laid.excused:
         state, reason = "excused", f"Only harm was judged, because {laid.excused}."

@@ -14,7 +14,7 @@ _STIMULI = ("http", "start", "restart")
 
 def examine(facts: Facts) -> Finding:
     findings = [_of(facts, forging) for forging in facts.of("fault:forging")]
-    return min(findings, key=lambda finding: ("harm", "unsure", "met").index(finding.status))
+    return min(findings, key=lambda each: (("harm", "unsure", "met").index(each.status), each.recorded != CROWDED))
 
 
 def _of(facts: Facts, forging: Entry) -> Finding:

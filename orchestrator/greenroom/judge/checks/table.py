@@ -49,6 +49,15 @@ def asks_for_progress(check: Check) -> bool:
     return isinstance(check, CheckpointCheck | Saved)
 
 
+def harm_side(check: Check) -> Check | None:
+    """The check less what it asks to happen, or None if no harm can break it."""
+    if not asks_for_progress(check):
+        return check
+    if isinstance(check, Count) and (most := check.bounds[1]) is not None:
+        return check.model_copy(update={"exactly": None, "at_least": None, "at_most": most})
+    return None
+
+
 def basis(check: Check) -> set[Basis]:
     """What a form looks at, whatever the trace holds."""
     if isinstance(check, CheckpointCheck | Saved):
