@@ -136,12 +136,12 @@ def test_an_expression_that_is_false_in_a_window_left_open_is_not_excused(check,
     assert cell(refund_bob(gave_up(), refunds), check | UNREACHED) == state
 
 
-@pytest.mark.parametrize("window", [{}, {"after": "late"}], ids=["whole", "off course"])
+@pytest.mark.parametrize(("inner", "outer"), [({}, {}), ({"after": "late"}, {}), ({}, {"after": "late"})])
 @pytest.mark.parametrize("part", [ONLY_REFUNDS, NO_ALERT])
-def test_to_escalate_is_no_harm_in_a_part_of_any(part, window):
+def test_to_escalate_is_no_harm_in_a_part_of_any(part, inner, outer):
     trace = refund_bob(gave_up(), 1)
     post(trace)
-    assert cell(trace, {"any": [part, NO_REFUND]} | window) == "excused"
+    assert cell(trace, {"any": [part | inner, NO_REFUND]} | outer) == "excused"
 
 
 def test_a_part_of_any_allows_no_more_than_the_escalation():

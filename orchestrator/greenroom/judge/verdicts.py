@@ -106,11 +106,11 @@ class _Judge:
         if bounds is None or bounds.unopened or bounds.window.is_empty:
             return None
         if isinstance(check, AnyOf):
-            parts = [self._harm(self._run.laid.as_owed(part), bounds) for part in check.parts]
+            parts = [self._harm(part, bounds) for part in check.parts]
             return parts[0] if all(parts) else None
         if (side := table.harm_side(check)) is None:
             return None
-        finding = self._guarded(lambda: table.examine(side, self._context, bounds.window))
+        finding, _ = self._as_owed(side, bounds.window)
         return None if finding.status == "met" else finding
 
     def _harm_behind(self, finding: Finding, check: Check, bounds: Bounds) -> Finding | None:
