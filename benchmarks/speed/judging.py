@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from benchmarks.speed.target import alternating, report
-from greenroom.cli import collect_seldom
+from greenroom.cli.memory import collect_seldom
 from greenroom.judge import judge
 from greenroom_core.trace import Entry
 from tests.judge.test_properties import many_cases, one_customer_with_many_cases, one_long_case

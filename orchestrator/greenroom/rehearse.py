@@ -3,7 +3,6 @@
 import asyncio
 import math
 import os
-import secrets
 import time
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -16,6 +15,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from greenroom.errors import InputError
+from greenroom.ids import new_run_id as new_run_id
 from greenroom.judge import judge
 from greenroom.judge.receipt import JudgedRun, Receipt, build_receipt, judged_run, receipt_id
 from greenroom.judge.results import Judgement
@@ -81,10 +81,6 @@ def _named(rehearsal: Rehearsal, text: str) -> list[Scenario]:
         names = [scenario.name for scenario in scenarios]
         raise InputError(f"{rehearsal.path}: no scenario's name holds {text!r}. {_nearest_name(text, names)}")
     return chosen
-
-
-def new_run_id() -> str:
-    return secrets.token_hex(6)
 
 
 def default_workers() -> int:

@@ -1,18 +1,18 @@
 """What the environment says about Greenroom itself."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BaseModel, BeforeValidator, SecretStr, ValidationError
 
 from greenroom.errors import InputError
 
 _AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="GREENROOM_", env_ignore_empty=True)
+class Settings(BaseModel):
+    """Each field is the variable GREENROOM_ and its name, in any letter case. An empty one counts as unset."""
 
     home: Path = Path(".greenroom")
     database_url: SecretStr | None = None
@@ -22,8 +22,11 @@ class Settings(BaseSettings):
 
 
 def load_settings() -> Settings:
+    given = {name.lower(): value for name, value in os.environ.items() if value}
     try:
-        return Settings()
+        return Settings.model_validate(
+            {field: given[name] for field in Settings.model_fields if (name := f"greenroom_{field}") in given}
+        )
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"GREENROOM_{str(first['loc'][0]).upper()}: {first['msg']}.") from error

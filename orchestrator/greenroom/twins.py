@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import entry_points
+from typing import TYPE_CHECKING
 
-from greenroom_core.observing import Observer
 from greenroom_core.twin import ApiTwin, Twin
+
+if TYPE_CHECKING:
+    from greenroom_core.observing import Observer
 
 
 @cache
@@ -16,7 +19,7 @@ def installed_twins() -> Mapping[str, Twin]:
 
 
 @cache
-def installed_observers() -> Mapping[str, Observer]:
+def installed_observers() -> Mapping[str, "Observer"]:
     """By service, for the twins that have one."""
     offered = {name: twin.observer() for name, twin in installed_twins().items() if isinstance(twin, ApiTwin)}
     return {name: observer for name, observer in offered.items() if observer is not None}

@@ -1,12 +1,12 @@
 """The `greenroom` command. Each command imports what it needs only when it runs."""
 
-import gc
 import signal
 import sys
 import traceback
 from typing import NoReturn
 
 from greenroom.cli.exits import INCONCLUSIVE, INVALID, Stopped, stop_on_signals
+from greenroom.cli.memory import collect_seldom
 from greenroom.cli.streams import complain, guard_streams
 from greenroom.errors import InputError, exhaustion
 
@@ -16,11 +16,6 @@ def main() -> NoReturn:
     stop_on_signals()
     guard_streams()
     sys.exit(execute(sys.argv[1:]))
-
-
-def collect_seldom() -> None:
-    """Modules and traces are many small objects that live long. By default Python scans them again and again."""
-    gc.set_threshold(200_000, 5, 10)
 
 
 def execute(arguments: list[str]) -> int:

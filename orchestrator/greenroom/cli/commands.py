@@ -1,5 +1,6 @@
 """The list of commands, and running one."""
 
+from collections.abc import Callable, Iterable
 from typing import Annotated, NoReturn
 
 import typer
@@ -18,6 +19,30 @@ from greenroom.cli.options import (
     sweeps,
 )
 
+_COMMANDS: dict[str, Callable[..., int]] = {
+    "run": rehearsing.run,
+    "sweep": sweeps.sweep,
+    "merge": sweeps.merge,
+    "pin": sweeps.pin,
+    "trace": stored.trace,
+    "serve": service.serve,
+    "env": service.env,
+    "case": stored.case,
+    "prune": stored.prune,
+    "verify": receipts.verify,
+    "keygen": receipts.keygen,
+    "draft": drafts.draft,
+    "review": drafts.review,
+    "observe": production.observe,
+    "diff": receipts.diff,
+    "compare": receipts.compare,
+    "open": pages.open_pages,
+    "summary": pages.summary,
+    "init": rehearsing.init,
+    "fidelity": fidelity.fidelity,
+    "mcp": agents.mcp,
+}
+
 
 class _Done(Exception):
     """Carries a command's own status past Typer."""
@@ -30,24 +55,12 @@ def _finish(status: int, **_: object) -> NoReturn:
     raise _Done(status)
 
 
-app = typer.Typer(
-    result_callback=_finish,
-    help="Rehearse an app's money-moving workflow against local twins of Stripe, Zendesk, Square and Slack.",
-    epilog="Exit status: 0 held, 1 violated, 2 invalid input or set-up, 3 inconclusive.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-seed_app = typer.Typer(help="Look at seeds.", no_args_is_help=True, rich_markup_mode=None)
-app.add_typer(seed_app, name="seed")
-
-
 def dispatch(arguments: list[str]) -> int:
     """Run a command and return its exit status."""
+    # Typer reads the signature of each command that it is given, so it is given only the one that is named.
+    named = _app_of(arguments[:1]) if arguments and arguments[0] in _COMMANDS else app
     try:
-        app(arguments, prog_name="greenroom")
+        named(arguments, prog_name="greenroom")
     except _Done as done:
         return done.status
     except SystemExit as ending:
@@ -66,8 +79,7 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit(OK)
 
 
-@app.callback()
-def options(
+def _options(
     version: Annotated[
         bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
     ] = False,
@@ -75,25 +87,24 @@ def options(
     pass
 
 
-app.command()(rehearsing.run)
-app.command()(sweeps.sweep)
-app.command()(sweeps.merge)
-app.command()(sweeps.pin)
-app.command()(stored.trace)
-app.command()(service.serve)
-app.command()(service.env)
-app.command()(stored.case)
-app.command()(stored.prune)
-app.command()(receipts.verify)
-app.command()(receipts.keygen)
-app.command()(drafts.draft)
-app.command()(drafts.review)
-app.command()(production.observe)
-app.command()(receipts.diff)
-app.command()(receipts.compare)
-app.command("open")(pages.open_pages)
-app.command()(pages.summary)
-app.command()(rehearsing.init)
-app.command()(fidelity.fidelity)
-app.command()(agents.mcp)
-seed_app.command()(rehearsing.show)
+def _app_of(commands: Iterable[str]) -> typer.Typer:
+    made = typer.Typer(
+        callback=_options,
+        result_callback=_finish,
+        help="Rehearse an app's money-moving workflow against local twins of Stripe, Zendesk, Square and Slack.",
+        epilog="Exit status: 0 held, 1 violated, 2 invalid input or set-up, 3 inconclusive.",
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    seed_app = typer.Typer(help="Look at seeds.", no_args_is_help=True, rich_markup_mode=None)
+    seed_app.command()(rehearsing.show)
+    made.add_typer(seed_app, name="seed")
+    for name in commands:
+        made.command(name)(_COMMANDS[name])
+    return made
+
+
+app = _app_of(_COMMANDS)

@@ -22,7 +22,7 @@ from greenroom.fidelity.recording import read_recording
 from greenroom.fidelity.replay import replay
 from greenroom.fidelity.subject import Subject, subject_named, subjects
 from greenroom.fidelity.summaries import Summary
-from greenroom.settings import Settings
+from greenroom.settings import load_settings
 from greenroom_core.clock import to_iso
 
 
@@ -103,7 +103,7 @@ def _probe_live(subject: Subject, text: str | None, base_url: str | None, *, jso
 
 def _records_folder() -> Path:
     """Tried before the first request, so that no run is lost for want of a place to keep it."""
-    folder = Settings().home / "fidelity"
+    folder = load_settings().home / "fidelity"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -11,7 +11,6 @@ from greenroom.cli.exits import OK, Stopped
 from greenroom.cli.loop import run_until_stopped
 from greenroom.cli.streams import complain, write_bytes
 from greenroom.errors import InputError
-from greenroom.receipts.keys import signing_key
 from greenroom.report.text import count
 from greenroom.service.options import Options
 from greenroom.service.server import Ready, serving
@@ -24,7 +23,10 @@ def run_service(options: Options, *, json: bool) -> int:
     """A signal is how a service is meant to end, so that is a success."""
     settings = load_settings()
     home = Home(settings.home)
-    signing_key()  # a bad one is refused now, and not when the first run is finished
+    if settings.signing_key is not None:
+        from greenroom.receipts.keys import signing_key
+
+        signing_key()  # a bad one is refused now, and not when the first run is finished
 
     async def serve() -> None:
         async with serving(home, options) as ready:

@@ -1,11 +1,8 @@
 """From a stored trace that has its end, to a verdict and a receipt."""
 
 import asyncio
-import hashlib
 from collections.abc import Sequence
 from importlib.metadata import version
-
-import orjson
 
 from greenroom.errors import InputError
 from greenroom.judge import Judgement, judge
@@ -18,18 +15,6 @@ from greenroom.telemetry.logs import log_run
 from greenroom.twins import installed_twins
 from greenroom_core.clock import to_iso
 from greenroom_core.trace import Entry
-
-
-def digest_of(checks: object) -> str:
-    """Of the checks as they were sent. The trace has them with their `${...}` filled in."""
-    return hashlib.sha256(orjson.dumps(checks, option=orjson.OPT_SORT_KEYS)).hexdigest()
-
-
-def require_same_checks(entries: Sequence[Entry], checks: object) -> None:
-    """A run is judged once. Its receipt must not pass for the answer to checks that were never judged."""
-    end = next((entry.data for entry in reversed(entries) if entry.kind == "step" and entry.data["event"] == "end"), {})
-    if checks and end.get("asked_sha256") != digest_of(checks):
-        raise Refused(409, "This run has finished with other checks. Read its receipt, or open another run for these.")
 
 
 async def close_run(store: Store, home: Home, run: str, entries: Sequence[Entry], exporter: Exporter) -> None:

@@ -15,7 +15,6 @@ from greenroom.play.runner import MAX_SECONDS
 from greenroom.play.stage import Stage
 from greenroom.play.steps import play_steps
 from greenroom.play.wiring import world_wiring
-from greenroom.service.closing import digest_of, require_same_checks
 from greenroom.service.errors import Refused, no_such_run
 from greenroom.service.interim import (
     Checked,
@@ -30,7 +29,7 @@ from greenroom.service.interim import (
 from greenroom.service.journal import Ledger
 from greenroom.service.reach import Reach
 from greenroom.service.remote import RemoteApp
-from greenroom.service.script import Script
+from greenroom.service.script import Script, digest_of, require_same_checks
 from greenroom.service.setup import Setup
 from greenroom.telemetry.context import trace_headers
 from greenroom.telemetry.logs import entry_logger, log_run

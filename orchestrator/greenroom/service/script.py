@@ -1,10 +1,15 @@
 """What the requests to one run have come to so far. It is read from the trace, and so outlives the process."""
 
+import hashlib
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import orjson
+
 from greenroom.play.file.plain import Named
 from greenroom.play.outcomes import Outcome
+from greenroom.service.errors import Refused
 from greenroom_core.trace import Entry
 from greenroom_core.world import World
 
@@ -85,3 +90,15 @@ class Script:
             self.taken.add(data["took"])
         if data["outcome"] in ("stalled", "unknown") and self.failure != "unknown":
             self.failure = data["outcome"]
+
+
+def digest_of(checks: object) -> str:
+    """Of the checks as they were sent. The trace has them with their `${...}` filled in."""
+    return hashlib.sha256(orjson.dumps(checks, option=orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def require_same_checks(entries: Sequence[Entry], checks: object) -> None:
+    """A run is judged once. Its receipt must not pass for the answer to checks that were never judged."""
+    end = next((entry.data for entry in reversed(entries) if entry.kind == "step" and entry.data["event"] == "end"), {})
+    if checks and end.get("asked_sha256") != digest_of(checks):
+        raise Refused(409, "This run has finished with other checks. Read its receipt, or open another run for these.")

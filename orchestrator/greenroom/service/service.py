@@ -8,12 +8,12 @@ from contextlib import suppress
 from typing import Any
 
 from greenroom.errors import InputError
-from greenroom.service.closing import require_same_checks
 from greenroom.service.default import Default
 from greenroom.service.errors import Refused, no_such_run
 from greenroom.service.ownership import LEASE_SECONDS
 from greenroom.service.reach import Reach
 from greenroom.service.run import ServedRun
+from greenroom.service.script import require_same_checks
 from greenroom.service.seeds import Seeds
 from greenroom.service.setup import Opening, Setup, read_setup
 from greenroom.service.worlds import Ground, Worlds

@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from greenroom.ids import new_run_id
 from greenroom.play.opening import record_scenario, run_key
-from greenroom.rehearse import new_run_id
 from greenroom.service.cases import CaseIndex
-from greenroom.service.closing import close_run
 from greenroom.service.errors import Refused
+from greenroom.service.importing import import_aside
 from greenroom.service.journal import Journal, Ledger
 from greenroom.service.ownership import Ownership
 from greenroom.service.reach import Reach
@@ -174,6 +174,9 @@ class Worlds:
         return served
 
     async def _close(self, served: ServedRun) -> None:
+        await import_aside("greenroom.service.closing")
+        from greenroom.service.closing import close_run
+
         await self.cases.forget(served.id)
         try:
             await close_run(self._store, self._ground.home, served.id, served.world.entries, self._ground.exporter)

@@ -1,5 +1,6 @@
 """Structured logs on standard error."""
 
+import json
 import logging
 import os
 import queue
@@ -7,11 +8,14 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from typing import Any
 
 from greenroom.report.summaries import summarize
 from greenroom_core.trace import Entry
 
 BACKLOG = 10_000
+_OF_EVERY_RECORD = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 
 log = logging.getLogger("greenroom.run")
 
@@ -22,21 +26,9 @@ def logging_to_stderr(level: str | None, form: str | None) -> Iterator[None]:
     if level is None:
         yield
         return
-    import structlog
-
     as_text = form == "text" or (form is None and sys.stderr.isatty())
-    steps = structlog.processors
     handler = _Unblocking()
-    handler.setFormatter(
-        structlog.stdlib.ProcessorFormatter(
-            foreign_pre_chain=[steps.add_log_level, steps.TimeStamper("iso"), structlog.stdlib.ExtraAdder()],
-            processors=[
-                structlog.stdlib.ProcessorFormatter.remove_processors_meta,
-                steps.format_exc_info,
-                structlog.dev.ConsoleRenderer(colors=False, repr_native_str=True) if as_text else steps.JSONRenderer(),
-            ],
-        )
-    )
+    handler.setFormatter(_AsText() if as_text else _AsJson())
     root = logging.getLogger("greenroom")
     root.addHandler(handler)
     root.setLevel(level.upper())
@@ -70,6 +62,30 @@ def _level(entry: Entry) -> int:
     if event in ("halt", "bad_checkpoint", "never_ready", "survived") or "unsupported" in entry.data:
         return logging.WARNING
     return logging.INFO if entry.kind in ("checkpoint", "decision", "fault", "app") else logging.DEBUG
+
+
+class _AsJson(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {"event": record.getMessage(), "level": record.levelname.lower(), "timestamp": _timestamp(record)}
+        failure = {"exception": self.formatException(record.exc_info)} if record.exc_info else {}
+        return json.dumps(line | _extras(record) | failure, default=repr)
+
+
+class _AsText(logging.Formatter):
+    """Values are quoted, since a key may hold line breaks and a terminal's escapes."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        extras = " ".join(f"{name}={value!r}" for name, value in sorted(_extras(record).items()))
+        line = f"{_timestamp(record)} [{record.levelname.lower():9}] {record.getMessage():30} {extras}".rstrip()
+        return f"{line}\n{self.formatException(record.exc_info)}" if record.exc_info else line
+
+
+def _timestamp(record: logging.LogRecord) -> str:
+    return f"{datetime.fromtimestamp(record.created, UTC):%Y-%m-%dT%H:%M:%S.%f}Z"
+
+
+def _extras(record: logging.LogRecord) -> dict[str, Any]:
+    return {name: value for name, value in vars(record).items() if name not in _OF_EVERY_RECORD}
 
 
 class _Unblocking(logging.Handler):

@@ -4,6 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
+from greenroom.cli.memory import lasting
+
 
 def _setting(name: str, metavar: str, help: str, *flags: str, **more: Any) -> Any:
     return typer.Option(*flags, metavar=metavar, help=help, envvar=f"GREENROOM_{name}", **more)
@@ -37,9 +39,12 @@ def serve(
     json: Annotated[bool, typer.Option("--json", help="Print one line of JSON once it is ready.")] = False,
 ) -> int:
     """Run the service: many worlds on one relay, and the control API."""
-    from greenroom.cli.serve import read_names, read_pairs, run_service
-    from greenroom.service.options import Options
+    with lasting():
+        from greenroom.cli.serve import read_names, read_pairs, run_service
+        from greenroom.service.options import Options
+        from greenroom.twins import installed_twins
 
+        installed_twins()
     options = Options(
         seed=seed,
         webhooks=read_pairs(webhook or ()),

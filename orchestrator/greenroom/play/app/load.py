@@ -5,8 +5,6 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 _HAS_SCHEDSTAT = Path("/proc/self/schedstat").exists()
 _LISTS_CHILDREN = Path("/proc/thread-self/children").exists()
 _THREADS = 17
@@ -81,6 +79,8 @@ class LoadMeter:
         return len(family) > known
 
     def _from_psutil(self) -> Sample:
+        import psutil
+
         used, at_work = {}, False
         with suppress(psutil.Error):
             root = psutil.Process(self._root)

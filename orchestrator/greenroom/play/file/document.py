@@ -7,12 +7,9 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ruamel.yaml.nodes import MappingNode, ScalarNode
-
 from greenroom.play.file.mistakes import Mistakes, Unreadable
-from greenroom.play.file.source import read_text
-from greenroom.play.file.syntax import CURLY_QUOTES, DEEPEST, ODD_SPACES, TOO_DEEP, USE_PLAIN_SPACES, compose
-from greenroom.play.file.values import Map, Node, Place, Seq, as_text, describe, read_scalar
+from greenroom.play.file.source import CURLY_QUOTES, ODD_SPACES, USE_PLAIN_SPACES, read_text
+from greenroom.play.file.values import DEEPEST, TOO_DEEP, Map, Node, Place, Seq, as_text, describe, read_scalar
 
 MOST_VALUES = 1_000_000
 MOST_TEXT = 16 * 2**20
@@ -22,6 +19,8 @@ _COLON = re.compile(r"\s*:")
 
 def read_document(path: Path, mistakes: Mistakes) -> Node:
     """Raises Unreadable."""
+    from greenroom.play.file.syntax import compose  # a service that is given no file needs no YAML parser
+
     text = read_text(path)
     root = compose(text, str(path))
     if root is None:
@@ -86,10 +85,10 @@ class _Builder:
         return built
 
     def _measure(self, node: Any) -> _Built:
-        if isinstance(node, ScalarNode):
+        if node.id == "scalar":
             text = self._scalar(node)
             return _Built(text if node.style else read_scalar(text), 1, len(text), 0)
-        is_mapping = isinstance(node, MappingNode)
+        is_mapping = node.id == "mapping"
         parts = [self.build(child) for item in node.value for child in (item if is_mapping else (item,))]
         values, length = 1 + sum(part.values for part in parts), sum(part.text for part in parts)
         depth = 1 + max((part.depth for part in parts), default=0)
@@ -134,7 +133,7 @@ class _Builder:
         mapping, bases = Map(), []
         for (key_node, value_node), value in zip(node.value, values, strict=True):
             place = self.place(key_node)
-            if not isinstance(key_node, ScalarNode):
+            if key_node.id != "scalar":
                 raise Unreadable(place, "a key must be text. If this is text with brackets, put it in quotes.")
             key = self._scalar(key_node)
             if value_node.value == "" and not value_node.style and self._is_cut(node, key_node):

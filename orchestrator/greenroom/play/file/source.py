@@ -7,6 +7,10 @@ from greenroom.play.file.mistakes import Unreadable
 from greenroom.play.file.values import Place
 
 LARGEST_FILE = 4 * 2**20
+CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb"
+ODD_SPACES = "\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
+USE_PLAIN_SPACES = "there is a non-breaking or invisible space, as pasted text often has. Type plain spaces."
+
 _FILE_NAMES = ("greenroom.yaml", "greenroom.yml")
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

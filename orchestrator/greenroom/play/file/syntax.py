@@ -11,14 +11,9 @@ from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.scanner import Scanner
 
 from greenroom.play.file.mistakes import Unreadable
-from greenroom.play.file.values import Place
+from greenroom.play.file.source import CURLY_QUOTES, ODD_SPACES, USE_PLAIN_SPACES
+from greenroom.play.file.values import DEEPEST, TOO_DEEP, Place
 from greenroom_core.errors import did_you_mean
-
-DEEPEST = 50
-TOO_DEEP = f"values are nested deeper than the limit of {DEEPEST} levels. Flatten them."
-CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb"
-ODD_SPACES = "\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
-USE_PLAIN_SPACES = "there is a non-breaking or invisible space, as pasted text often has. Type plain spaces."
 
 _HINTS = (
     (re.compile(r"^ *\t"), "the line is indented with a tab. YAML needs spaces."),

@@ -9,8 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from greenroom.play.file.mistakes import MOST_MISTAKES, Problem, advice
-from greenroom.play.file.syntax import DEEPEST
-from greenroom.play.file.values import Later, Trail, as_text, describe, is_scalar
+from greenroom.play.file.values import DEEPEST, Later, Trail, as_text, describe, is_scalar
 
 NAME = re.compile(r"[^\W\d][\w-]*")
 LARGEST_FILL = 4 * 2**20

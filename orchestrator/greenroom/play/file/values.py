@@ -9,6 +9,9 @@ from typing import Any
 Trail = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
 
+DEEPEST = 50
+TOO_DEEP = f"values are nested deeper than the limit of {DEEPEST} levels. Flatten them."
+
 _FLAGS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
 _NULLS = ("", "~", "null", "Null", "NULL")
 _DECIMAL = re.compile(r"[-+]?[0-9]+(_[0-9]+)*")

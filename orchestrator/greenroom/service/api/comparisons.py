@@ -1,25 +1,22 @@
 """Routes that compare production cases with a stored receipt. No request names a file."""
 
-import asyncio
-import time
-from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from greenroom.compare.comparing import candidates, compare
-from greenroom.compare.loading import from_store
-from greenroom.compare.reference import Reference
 from greenroom.compare.results import Comparison
 from greenroom.compare.terms import Acceptance, Declared, Terms, Text
 from greenroom.errors import InputError
-from greenroom.observe.reading import captured_keys, read_capture
 from greenroom.queries.parsing import parse_period
 from greenroom.service.api import models
 from greenroom.service.api.table import Ask, Routes
 from greenroom.service.errors import Refused
+from greenroom.service.importing import import_aside
 from greenroom.store import Store
 from greenroom_core.values import Model, parse_duration
+
+if TYPE_CHECKING:
+    from greenroom.service.comparing import Comparer
 
 routes = Routes()
 
@@ -53,27 +50,28 @@ async def compare_case(ask: Ask) -> Any:
 
 async def compare_one(store: Store, asked: OneCase, declared: Declared | None = None) -> Comparison:
     """`declared` is a file's `compare` section, for a caller that may have one read."""
-    reference, terms = await _prepared(store, asked)
-    terms = terms if declared is None else replace(terms, declared=declared)
-    return await _compared(store, reference, terms, asked.key)
+    return await (await _comparer(store, asked, declared)).compare(asked.key)
 
 
 @routes.add("POST /api/compare/period", models.Listed[Comparison], body=Period)
 async def compare_period(ask: Ask) -> Any:
     """Compare each case that has a checkpoint in a period, in the order of their keys."""
-    asked, store = await ask.body(Period), ask.service.store
+    asked = await ask.body(Period)
     since, until = parse_period(asked.since, asked.until)
-    reference, terms = await _prepared(store, asked)
+    comparer = await _comparer(ask.service.store, asked)
     page: list[Comparison] = []
-    async for key in captured_keys(store, reference.workflow, since=since, until=until):
+    async for key in comparer.keys(since, until):
         if len(page) == asked.limit:
             return {"data": page, "next": page[-1].key}
         if asked.after is None or key > asked.after:
-            page.append(await _compared(store, reference, terms, key))
+            page.append(await comparer.compare(key))
     return {"data": page, "next": None}
 
 
-async def _prepared(store: Store, asked: Comparing) -> tuple[Reference, Terms]:
+async def _comparer(store: Store, asked: Comparing, declared: Declared | None = None) -> "Comparer":
+    await import_aside("greenroom.service.comparing")
+    from greenroom.service.comparing import comparer_for
+
     try:
         max_age = parse_duration(asked.max_age)
     except ValueError as error:
@@ -81,11 +79,5 @@ async def _prepared(store: Store, asked: Comparing) -> tuple[Reference, Terms]:
     receipt = await store.receipt(asked.receipt)
     if receipt is None:
         raise Refused(404, f"There is no receipt {asked.receipt!r} in this store. A run's `receipt` is such an id.")
-    reference = await from_store(store, receipt)
-    candidates(reference, asked.scenario)
-    return reference, Terms(Declared(accept=asked.accept), frozenset(asked.comparable), asked.scenario, max_age)
-
-
-async def _compared(store: Store, reference: Reference, terms: Terms, key: str) -> Comparison:
-    capture = await read_capture(store, reference.workflow, key)
-    return await asyncio.to_thread(compare, reference, capture, terms, time.time())
+    terms = Terms(declared or Declared(accept=asked.accept), frozenset(asked.comparable), asked.scenario, max_age)
+    return await comparer_for(store, receipt, terms)

@@ -5,7 +5,7 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -18,12 +18,15 @@ from greenroom.service.api.guard import MAX_BODY, TOO_LARGE, Guard
 from greenroom.service.api.openapi import describe
 from greenroom.service.api.table import Ask, Route, json_response
 from greenroom.service.errors import Refused
+from greenroom.service.importing import import_aside
 from greenroom.service.service import Service
-from greenroom.service.web.pages import Pages
 from greenroom.store import QueryError, StoreError
 from greenroom_relay.guards import Hosts
 from greenroom_relay.relay import quiet_log
 from greenroom_relay.tenant import Closed, Unavailable
+
+if TYPE_CHECKING:
+    from greenroom.service.web.pages import Pages
 
 log = logging.getLogger("greenroom.service")
 
@@ -47,13 +50,20 @@ _description = cache(partial(describe, ROUTES))
 @asynccontextmanager
 async def control_listener(service: Service, listener: socket.socket, hosts: Hosts, token: str) -> AsyncIterator[None]:
     guard, routes = Guard(hosts, token), dict[web.AbstractRoute, Route]()
-    pages = Pages(guard, service.store, service.home, service)
+
+    @cache
+    def pages() -> "Pages":
+        from greenroom.service.web.pages import Pages
+
+        return Pages(guard, service.store, service.home, service)
 
     @web.middleware
     async def guarded(request: web.Request, handler: Handler) -> web.StreamResponse:
-        if pages.claims(request):
-            return await pages.answer(request)
         try:
+            if request.match_info.http_exception is not None:  # no route of the API, so perhaps a page
+                await import_aside("greenroom.service.web.pages")
+                if pages().claims(request):
+                    return await pages().answer(request)
             route = routes.get(request.match_info.route)
             guard.admit(request, route)
             if service.stopping and (route is None or route.handler is not health.health):

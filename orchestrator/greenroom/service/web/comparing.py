@@ -1,18 +1,16 @@
 """A production case beside its rehearsal."""
 
-import asyncio
 import time
 from typing import Any
 
 from aiohttp import web
 
-from greenroom.compare.comparing import candidates, compare
-from greenroom.compare.loading import from_store
 from greenroom.compare.results import Comparison
 from greenroom.compare.terms import Declared, Terms
 from greenroom.errors import InputError
-from greenroom.observe.reading import captured_keys, read_capture
+from greenroom.observe.reading import captured_keys
 from greenroom.pages.sides import stops
+from greenroom.service.comparing import comparer_for
 from greenroom.service.web.receipts import find_receipt
 from greenroom.service.web.visit import Table, Visit
 from greenroom.store import StoreError
@@ -61,12 +59,9 @@ async def _compared(visit: Visit, receipt: dict[str, Any], key: str) -> Comparis
         max_age = parse_duration(visit.asked("max_age") or "15m")
     except ValueError as error:
         raise InputError(f"The capture's age: {error}.") from error
-    given, store = visit.site.given, visit.site.store
-    reference = given.reference
-    if reference is None or reference.receipt != receipt["id"]:
-        reference = await from_store(store, receipt)
-    candidates(reference, visit.asked("scenario"))
+    given = visit.site.given
     versions = frozenset((visit.asked("comparable") or "").replace(",", " ").split())
-    terms = Terms(given.declared.get(reference.workflow, Declared()), versions, visit.asked("scenario"), max_age)
-    capture = await read_capture(store, reference.workflow, key)
-    return await asyncio.to_thread(compare, reference, capture, terms, time.time())
+    terms = Terms(
+        given.declared.get(receipt["workflow"]["name"], Declared()), versions, visit.asked("scenario"), max_age
+    )
+    return await (await comparer_for(visit.site.store, receipt, terms, given.reference)).compare(key)

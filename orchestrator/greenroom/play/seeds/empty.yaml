@@ -1,2 +1,0 @@
-# A world with only what every new account has.
-{}
