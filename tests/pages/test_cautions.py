@@ -92,6 +92,16 @@ def test_a_sweeps_run_says_that_its_fault_never_fired_or_that_only_harm_was_judg
     assert (held, excused) == ("", "Only harm was judged.")
 
 
+def test_the_list_of_a_sweeps_runs_does_not_show_a_gap_as_held():
+    cells = [{"run": "a", "state": "gap", "reason": "The fault never fired."}, {"run": "b", "state": "held"}]
+    given = receipt(sweep=sweep(cells, [{"run": "a", "state": "gap"}, {"run": "c", "state": "gap"}]))
+    gap, held, deeper = (
+        Html(part("rehearsal").run_table([run(id=id, took=1)], lambda id: None, given)).text for id in "abc"
+    )
+    assert "The fault never fired." in gap and all("Unjudged" in text and "Held" not in text for text in (gap, deeper))
+    assert "Held" in held and "Unjudged" not in held
+
+
 def test_a_check_that_was_never_put_to_the_test_says_so_while_it_is_folded():
     checks = [
         check(f"Fine. {IDLE_GATE}", name="A"),

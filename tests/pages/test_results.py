@@ -16,7 +16,7 @@ from tests.cli.support import environment as variables
 from tests.compare.cases import PLAIN, compared
 from tests.compare.production import production
 from tests.pages.support import Html
-from tests.service.harness import send
+from tests.service.harness import Service, send
 
 
 @contextmanager
@@ -145,3 +145,33 @@ def test_a_production_case_stands_beside_its_rehearsal_and_the_fidelity_record_i
         assert f"{shipped['agree']} of {shipped['probes']} probes agree" in text
         assert "7 agree, 1 differ" in text and "a drifted probe" in text
         assert text.count("no check against a real account") == 3
+
+
+@pytest.mark.slow
+def test_a_comparison_on_a_page_honours_the_rehearsal_file_as_the_command_does(tmp_path, monkeypatch):
+    with production(tmp_path, ["the plain path"], {"period-end-1": "month"}) as live:
+        live.ask("period-end-1")
+        live.choose("A refund", "period-end-1")
+        live.pass_on()
+        live.observed()
+        live.stop()
+    sides = ("fact", "rehearsal", "production")
+    accepted = [
+        {name: difference[name] for name in sides} | {"reason": "Plans now run out."}
+        for difference in live.result("period-end-1")["differences"]
+    ]
+    monkeypatch.chdir(tmp_path)
+    service, page = Service(tmp_path / ".greenroom"), "/compare?key=period-end-1"
+    try:
+        with opened(tmp_path, "--port", "0") as (_, get):
+            assert "period-end-1: different" in get(page).text
+            (tmp_path / "greenroom.yaml").unlink()
+            file = {"workflow": "cancellation", "compare": {"accept": accepted}}
+            (tmp_path / "greenroom.yml").write_text(json.dumps(file))
+            assert live.result("period-end-1")["result"] == "same"
+            for shown in (get(page), Html(service.api("GET", page).body)):
+                assert "period-end-1: same" in shown.text and "Plans now run out." in shown.text
+            (tmp_path / "greenroom.yml").write_text("workflow: cancellation\ncompare: {acept: []}")
+            assert "greenroom.yml:2: unknown key 'acept'" in get(page, 400).text
+    finally:
+        service.kill()

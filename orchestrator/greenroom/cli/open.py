@@ -12,11 +12,7 @@ from urllib.parse import quote, urlencode
 from greenroom.cli.exits import OK, Stopped
 from greenroom.cli.loop import run_until_stopped
 from greenroom.cli.stored import find_run, stored
-from greenroom.cli.streams import complain
 from greenroom.compare.loading import from_folder
-from greenroom.compare.terms import Declared
-from greenroom.errors import InputError
-from greenroom.play.file.comparing import load_declared
 from greenroom.receipts.reading import find_receipt, read_receipt
 from greenroom.service.instance import Notice, running_services
 from greenroom.service.sessions import make_ticket
@@ -26,11 +22,9 @@ from greenroom.settings import load_settings
 from greenroom.store import Home, open_store
 from greenroom.telemetry.logs import logging_to_stderr
 
-_FILE = Path("greenroom.yaml")
-
 
 def show_pages(what: str | None, *, port: int | None, browser: bool) -> int:
-    """A running service has the same pages, and can act in its worlds too. It reads no folder of the user's."""
+    """A running service has the same pages, and can act in its worlds too. It takes no receipt's folder."""
     settings = load_settings()
     home = Home(settings.home)
     receipt, reference = None, None
@@ -54,8 +48,7 @@ def show_pages(what: str | None, *, port: int | None, browser: bool) -> int:
                 if browser:
                     webbrowser.open(link)
                 return
-            given = Given(receipt, reference, _declared())
-            viewer = await stack.enter_async_context(viewing(store, home, port or 0, given))
+            viewer = await stack.enter_async_context(viewing(store, home, port or 0, Given(receipt, reference)))
             link = _announce("The pages are served until Ctrl-C.", viewer, path)
             if browser:  # a browser that runs in the terminal returns only when it is closed
                 threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
@@ -64,15 +57,6 @@ def show_pages(what: str | None, *, port: int | None, browser: bool) -> int:
     with logging_to_stderr(settings.log_level or "warning", settings.log_format), suppress(Stopped):
         run_until_stopped(show)
     return OK
-
-
-def _declared() -> dict[str, Declared]:
-    """A mistake in the file must not keep anyone from looking at a run."""
-    try:
-        return dict([load_declared(_FILE)]) if _FILE.exists() else {}
-    except InputError as error:
-        complain(f"{error}\nComparisons on these pages leave out this file's `compare` section.")
-        return {}
 
 
 def _announce(sentence: str, notice: Notice, path: str) -> str:

@@ -40,13 +40,17 @@ def left_untried(sweep: Json) -> str | None:
 
 def run_caution(run: Json, receipt: Json) -> str | None:
     """A sweep's run holds even if its fault never fired."""
+    if (tried := qualified_runs(receipt).get(run["id"])) is None:
+        return None
+    if tried["state"] == "gap":
+        return f"This run is a gap in the sweep, and no verdict on its schedule. {tried.get('reason') or ''}".rstrip()
+    return str(tried.get("reason") or "Only harm was judged.")
+
+
+def qualified_runs(receipt: Json) -> dict[str, Json]:
+    """By run, the cell or else the schedule of each of a sweep's runs that is a `gap` or was `excused`."""
     sweep = receipt.get("sweep") or {"cells": (), "schedules": ()}
-    for one in (*sweep["cells"], *sweep["schedules"]):
-        if one["run"] == run["id"] and one["state"] == "gap":
-            return f"This run is a gap in the sweep, and no verdict on its schedule. {one.get('reason') or ''}".rstrip()
-        if one["run"] == run["id"] and one["state"] == "excused":
-            return str(one.get("reason") or "Only harm was judged.")
-    return None
+    return {one["run"]: one for one in (*sweep["schedules"], *sweep["cells"]) if one["state"] in ("gap", "excused")}
 
 
 def check_caution(check: Json) -> str | None:

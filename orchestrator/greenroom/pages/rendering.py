@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from greenroom.pages import words
 from greenroom.pages.beats import fact_of
-from greenroom.pages.cautions import cautions, check_caution, left_untried, run_caution
+from greenroom.pages.cautions import cautions, check_caution, left_untried, qualified_runs, run_caution
 from greenroom.pages.grid import grids, laid
 from greenroom.receipts.lines import write_time
 from greenroom.report.text import count, printable, tally
@@ -43,5 +43,5 @@ def environment() -> jinja2.Environment:
         one_line=words.one_line, priced=words.priced, iso=write_time, fact=fact_of, grids=grids, laid=laid
     )
     made.filters.update(cautions=cautions, check_caution=check_caution, left_untried=left_untried)
-    made.filters.update(run_caution=run_caution)
+    made.filters.update(run_caution=run_caution, qualified_runs=qualified_runs)
     return made

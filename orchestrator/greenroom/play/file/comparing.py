@@ -1,5 +1,6 @@
 """What a rehearsal file says for comparisons: each scenario's `applies`, and the `compare` section."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,10 @@ from greenroom.judge.conditions import has_problems
 from greenroom.play.file.document import read_document
 from greenroom.play.file.mistakes import Mistakes, collecting
 from greenroom.play.file.scope import Scope
-from greenroom.play.file.source import rehearsal_file
+from greenroom.play.file.source import FILE_NAMES, rehearsal_file
 from greenroom.play.file.templates import Filler
 from greenroom.play.file.validation import validate
 from greenroom.play.file.values import Later, Node, as_text, describe, is_scalar, leaves, with_spellings
-
-_DEFAULT_FILE = Path("greenroom.yaml")
 
 
 def read_applies(scope: Scope, node: Node) -> dict[str, Any] | None:
@@ -58,10 +57,10 @@ def load_declared(path: Path) -> tuple[str, Declared]:
 
 
 def declared_for(file: Path | None, workflow: str) -> Declared:
-    """The default file may be another workflow's, and then has no say."""
-    if file is None and not _DEFAULT_FILE.exists():
+    """Without a `file`, the one in the working folder. That may be another workflow's, and then has no say."""
+    if file is None and not any(map(os.path.exists, FILE_NAMES)):
         return Declared()
-    name, declared = load_declared(file or _DEFAULT_FILE)
+    name, declared = load_declared(file or Path(FILE_NAMES[0]))
     if name != workflow and file is not None:
         raise InputError(f"{file}: this file is of the workflow {name!r}, and the receipt of {workflow!r}.")
     return declared if name == workflow else Declared()

@@ -11,7 +11,7 @@ CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb"
 ODD_SPACES = "\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
 USE_PLAIN_SPACES = "there is a non-breaking or invisible space, as pasted text often has. Type plain spaces."
 
-_FILE_NAMES = ("greenroom.yaml", "greenroom.yml")
+FILE_NAMES = ("greenroom.yaml", "greenroom.yml")
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -24,9 +24,9 @@ def rehearsal_file(path: Path) -> Path:
     """The file itself, or the one that a folder holds. Raises Unreadable."""
     try:
         if not path.is_dir():
-            twin = path.with_name(_FILE_NAMES[1])
-            return twin if path.name == _FILE_NAMES[0] and not path.exists() and twin.exists() else path
-        found = [path / name for name in _FILE_NAMES if (path / name).exists()]
+            twin = path.with_name(FILE_NAMES[1])
+            return twin if path.name == FILE_NAMES[0] and not path.exists() and twin.exists() else path
+        found = [path / name for name in FILE_NAMES if (path / name).exists()]
     except OSError as error:
         raise Unreadable(Place(str(path)), f"it cannot be read: {error.strerror}.") from error
     if len(found) > 1:

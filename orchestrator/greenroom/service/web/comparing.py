@@ -1,15 +1,17 @@
 """A production case beside its rehearsal."""
 
+import asyncio
 import time
 from typing import Any
 
 from aiohttp import web
 
 from greenroom.compare.results import Comparison
-from greenroom.compare.terms import Declared, Terms
+from greenroom.compare.terms import Terms
 from greenroom.errors import InputError
 from greenroom.observe.reading import captured_keys
 from greenroom.pages.sides import stops
+from greenroom.play.file.comparing import declared_for
 from greenroom.service.comparing import comparer_for
 from greenroom.service.web.receipts import find_receipt
 from greenroom.service.web.visit import Table, Visit
@@ -59,9 +61,8 @@ async def _compared(visit: Visit, receipt: dict[str, Any], key: str) -> Comparis
         max_age = parse_duration(visit.asked("max_age") or "15m")
     except ValueError as error:
         raise InputError(f"The capture's age: {error}.") from error
-    given = visit.site.given
+    declared = await asyncio.to_thread(declared_for, None, receipt["workflow"]["name"])
     versions = frozenset((visit.asked("comparable") or "").replace(",", " ").split())
-    terms = Terms(
-        given.declared.get(receipt["workflow"]["name"], Declared()), versions, visit.asked("scenario"), max_age
-    )
-    return await (await comparer_for(visit.site.store, receipt, terms, given.reference)).compare(key)
+    terms = Terms(declared, versions, visit.asked("scenario"), max_age)
+    comparer = await comparer_for(visit.site.store, receipt, terms, visit.site.given.reference)
+    return await comparer.compare(key)

@@ -10,7 +10,6 @@ from urllib.parse import quote, urlencode
 from aiohttp import web
 
 from greenroom.compare.reference import Reference
-from greenroom.compare.terms import Declared
 from greenroom.pages.rendering import environment
 from greenroom.service.errors import Refused
 from greenroom.service.web.states import States
@@ -25,15 +24,10 @@ MAX_FORM = 2**20
 
 @dataclass(frozen=True)
 class Given:
-    """What `greenroom open` read from files as it started.
-
-    That is a verified `receipt` with its folder and its `reference`, and what a rehearsal file `declared` for
-    comparisons, by workflow.
-    """
+    """A verified `receipt` that `greenroom open` was given, with its folder, and its `reference`."""
 
     receipt: tuple[dict[str, Any], Path] | None = None
     reference: Reference | None = None
-    declared: Mapping[str, Declared] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
