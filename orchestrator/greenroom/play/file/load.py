@@ -43,8 +43,7 @@ def load_rehearsal(path: Path) -> Rehearsal:
     with collecting() as mistakes:
         path = rehearsal_file(path)
         root = read_document(path, mistakes)
-        _require_rehearsal(root)
-        mistakes.keys(root.without(*(key for key in root.value if key.startswith("x-"))), KEYS)
+        _check_outline(root, mistakes)
         workflow = _workflow(root["workflow"], path, mistakes)
         app = _app(root["app"], mistakes)
         if "production" in root:
@@ -68,8 +67,7 @@ def load_production(path: Path) -> tuple[Workflow, Production]:
         path = rehearsal_file(path)
         root = read_document(path, mistakes)
         if isinstance(root.value, Mapping):
-            _require_rehearsal(root)
-            mistakes.keys(root.without(*(key for key in root.value if key.startswith("x-"))), KEYS)
+            _check_outline(root, mistakes)
         if not isinstance(root.value, Mapping) or "production" not in root:
             example = "production: {stripe: {}, slack: {channels: [approvals]}}"
             raise Unreadable(root.place, f"the file has no 'production'. Say what to observe, as in '{example}'.")
@@ -79,8 +77,8 @@ def load_production(path: Path) -> tuple[Workflow, Production]:
     return workflow, production
 
 
-def _require_rehearsal(root: Node) -> None:
-    """In a file of another kind or format, every other message would mislead."""
+def _check_outline(root: Node, mistakes: Mistakes) -> None:
+    """Its kind, format and keys. In a file of another kind or format, every other message would mislead."""
     if root.value is None:
         raise Unreadable(
             root.place, "the file is empty. Add 'app' and 'scenarios', or start one with 'greenroom init'."
@@ -93,6 +91,7 @@ def _require_rehearsal(root: Node) -> None:
         raise Unreadable(root["format"].place, message)
     if written not in (str(FORMAT), f"{FORMAT}.0"):
         raise Unreadable(root["format"].place, f"'format' is {describe(root['format'].value)}. Write 'format: 1'.")
+    mistakes.keys(root.without(*(key for key in root.value if key.startswith("x-"))), KEYS)
 
 
 def _workflow(node: Node, path: Path, mistakes: Mistakes) -> Workflow | None:

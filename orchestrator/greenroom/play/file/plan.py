@@ -9,7 +9,8 @@ from typing import Any, Literal
 from pydantic import StrictBool, field_validator
 
 from greenroom.play.file.app_parts import AppHost, Command, NamedProcess, ReadyCheckpoint, Trials
-from greenroom_core.values import Duration, Model
+from greenroom.play.file.validation import SomeTime
+from greenroom_core.values import Model
 from greenroom_relay.faults import FaultSpec
 from greenroom_relay.stubs import Stub
 
@@ -30,21 +31,14 @@ class App(Model):
     host: AppHost | None = None
     webhooks: dict[str, str] = {}
     env: dict[str, str] = {}
-    settle: Duration = 0.2
-    patience: Duration = 5.0
-    ready_timeout: Duration = 30.0
+    settle: SomeTime = 0.2
+    patience: SomeTime = 5.0
+    ready_timeout: SomeTime = 30.0
     autostart: bool = True
     starttls: bool = True
     proxy: bool = False
     allow: list[str] = []
     clock: Literal["world"] | None = None
-
-    @field_validator("settle", "patience", "ready_timeout")
-    @classmethod
-    def _some_time(cls, seconds: float) -> float:
-        if seconds == 0:
-            raise ValueError("it must be longer than zero")
-        return seconds
 
     @property
     def is_job(self) -> bool:

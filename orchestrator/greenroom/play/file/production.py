@@ -4,28 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, create_model, field_validator
+from pydantic import BaseModel, Field, create_model
 
 from greenroom.play.file.mistakes import Mistakes
-from greenroom.play.file.validation import validate
+from greenroom.play.file.validation import SomeTime, validate
 from greenroom.play.file.values import Node, describe
 from greenroom.twins import installed_observers
 from greenroom_core.values import Duration, Model
 
 
 class Settings(Model):
-    every: Duration = 60.0
+    every: SomeTime = 60.0
     clock_error: Duration = 2.0
     lag: Duration | None = None
     keep: list[Literal["bodies", "addresses"]] = []
     env_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9_]*$")] = ""
-
-    @field_validator("every")
-    @classmethod
-    def _some_time(cls, seconds: float) -> float:
-        if seconds == 0:
-            raise ValueError("it must be longer than zero")
-        return seconds
 
 
 class Watched(Model):

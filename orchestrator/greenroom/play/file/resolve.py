@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -63,12 +62,6 @@ def resolve_step(
 
 def resolve_check(raw: Mapping[str, Any], names: Mapping[str, Any]) -> dict[str, Any]:
     """A valid definition, as plain JSON. Raises Unresolved."""
-    if "${" not in repr(raw):  # it is the same in every run, so its parse is remembered
-        check, problems = _filled_check(raw, Names(names))
-        with suppress(DefinitionError, TypeError, ValueError):
-            parse_recorded(check)
-            _require(problems)
-            return check
     check, problems = fill_check(raw, Names(names))
     _require(problems)
     return check
@@ -140,16 +133,15 @@ def _source(written: Any, trail: Trail) -> str | None:
     return written if isinstance(written, str) and "${" in written else None
 
 
-def _filled_check(written: Mapping[str, Any], names: Names) -> tuple[dict[str, Any], list[Problem]]:
+def fill_check(written: Mapping[str, Any], names: Names) -> tuple[dict[str, Any], list[Problem]]:
     filler = Filler(names)
     check = with_spellings(with_text_fields(filler.fill(written)))
-    return check, [*filler.problems, *_null_matches(written, check)]
-
-
-def fill_check(written: Mapping[str, Any], names: Names) -> tuple[dict[str, Any], list[Problem]]:
-    check, problems = _filled_check(written, names)
+    problems = [*filler.problems, *_null_matches(written, check)]
     try:
-        parse_check(check, open_paths=open_paths(check))
+        if still_open := open_paths(check):
+            parse_check(check, open_paths=still_open)
+        else:
+            parse_recorded(check)  # as the judge will, and it remembers
     except DefinitionError as error:
         problems += [_from_template(written, (problem.path, problem.message)) for problem in error.problems]
     return check, problems

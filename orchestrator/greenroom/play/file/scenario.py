@@ -12,7 +12,7 @@ from greenroom.play.file.mistakes import Mistakes
 from greenroom.play.file.plan import App, Scenario
 from greenroom.play.file.planning import Planner, read_faults
 from greenroom.play.file.resolve import fill_check, fill_env, with_text_fields
-from greenroom.play.file.schedule import extended, read_moves
+from greenroom.play.file.schedule import read_moves
 from greenroom.play.file.scope import Scope
 from greenroom.play.file.seed_building import SeedBuilder
 from greenroom.play.file.seed_reading import Seed, SeedReader
@@ -94,7 +94,7 @@ class ScenarioReader:
         self._read += 1
         mistakes.keys(node, KEYS)
         name = self._name(node)
-        node = self._written[name] = extended(node, self._written, mistakes)
+        node = self._written[name] = _extended(node, self._written, mistakes)
         written = {**self._vars, **read_vars(node["vars"], wiring_names(), mistakes)}
         known = fill_vars(written, node["key"], wiring_names(), mistakes)
         names = Names(known.known, dict.fromkeys(wiring_names(), ()), known.barred)
@@ -174,6 +174,20 @@ class ScenarioReader:
             for place, message in check_mistakes(scope, node, taken):
                 self._mistakes.add(place, message)
         return tuple(with_text_fields(unplaced(node.value)) for node in [*(each.node for each in self._checks), *own])
+
+
+def _extended(node: Node, earlier: Mapping[str, Node], mistakes: Mistakes) -> Node:
+    """A scenario with each key that it lacks taken from the one that it `extends`. Only `applies` is not."""
+    if "extends" not in node:
+        return node
+    name = as_text(node["extends"].value)
+    if name not in earlier:
+        mistakes.add(node["extends"], f"{describe(name)} is not the name of a scenario above this one. Mend the name")
+        return node.without("extends")
+    base, own = earlier[name].without("name", "applies"), node.without("extends")
+    base.value.update(own.value)
+    base.value.places = {**base.value.places, **own.value.places}
+    return Node(base.value, node.place)
 
 
 def check_mistakes(scope: Scope, node: Node, taken: dict[str, Place]) -> list[tuple[Place, str]]:

@@ -10,7 +10,7 @@ from greenroom.play.file.document import read_document
 from greenroom.play.file.mistakes import Mistakes, collecting, unknown
 from greenroom.play.file.plan import Move, PlannedStep, Scenario, Skip, StepMove, SweepSettings
 from greenroom.play.file.validation import validate
-from greenroom.play.file.values import Node, as_text, describe, unplaced
+from greenroom.play.file.values import Node, as_text, unplaced
 from greenroom.play.file.vendor_routes import VendorRoutes
 from greenroom.twins import installed_twins
 from greenroom_relay.faults import FaultSpec
@@ -127,17 +127,3 @@ def _skip_mistakes(skip: Skip, scenarios: list[str], routes: VendorRoutes) -> It
     else:
         if mistake := routes.fault(skip.when):
             yield "when", mistake
-
-
-def extended(node: Node, earlier: Mapping[str, Node], mistakes: Mistakes) -> Node:
-    """A scenario with each key that it lacks taken from the one that it `extends`. Only `applies` is not."""
-    if "extends" not in node:
-        return node
-    name = as_text(node["extends"].value)
-    if name not in earlier:
-        mistakes.add(node["extends"], f"{describe(name)} is not the name of a scenario above this one. Mend the name")
-        return node.without("extends")
-    base, own = earlier[name].without("name", "applies"), node.without("extends")
-    base.value.update(own.value)
-    base.value.places = {**base.value.places, **own.value.places}
-    return Node(base.value, node.place)

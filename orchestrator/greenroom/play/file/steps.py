@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
+from greenroom.play.file.validation import SomeTime
 from greenroom_core.values import Duration, Model, Whole
 from greenroom_relay.faults import FaultSpec
 
@@ -16,7 +17,7 @@ class Step(Model):
 
     key: str | None = None
     save: str | None = None
-    timeout: Duration | None = None
+    timeout: SomeTime | None = None
     optional: bool = False
     settle: bool | Duration = True
 
@@ -27,13 +28,6 @@ class Step(Model):
         if type(settle) in (int, float) or settle in ("0", "1"):
             raise ValueError(f"{settle} is neither false nor a duration. Write a number with its unit, such as 1s")
         return settle
-
-    @field_validator("timeout")
-    @classmethod
-    def _some_time(cls, timeout: float | None) -> float | None:
-        if timeout == 0:
-            raise ValueError("it must be longer than zero")
-        return timeout
 
 
 class Deciding(Step):

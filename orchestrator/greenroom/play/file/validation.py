@@ -2,16 +2,26 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from greenroom.play.file.mistakes import MOST_MISTAKES, Problem, unknown
 from greenroom.play.file.values import Later, Spelled, Trail, as_text, describe, holds, leaves, with_spellings
 from greenroom_core.errors import did_you_mean, nearest
+from greenroom_core.values import Duration
 
 M = TypeVar("M", bound=BaseModel)
+
+
+def _longer_than_zero(seconds: float) -> float:
+    if seconds == 0:
+        raise ValueError("it must be longer than zero")
+    return seconds
+
+
+SomeTime = Annotated[Duration, AfterValidator(_longer_than_zero)]
 
 _WANTED = {
     "string": "text",
