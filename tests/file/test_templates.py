@@ -6,6 +6,7 @@ import orjson
 import pytest
 
 from greenroom.play.file import PlannedStep, Unresolved, resolve_check, resolve_env, resolve_step
+from greenroom.play.file.templates import Filler, Names, literal
 from tests.file.support import APP, scenario, step
 
 SAVED = {"r": {"status": 200, "headers": {"location": "/b"}, "json": {"items": [{"id": 7}, {"id": 8}], "none": None}}}
@@ -183,3 +184,9 @@ def test_env_cannot_pass_on_a_real_credential(folder, monkeypatch):
     assert "real credential" in mistake and secret not in mistake
     with pytest.raises(Unresolved, match="real credential"):
         resolve_env({"A": "${REAL}"}, {})
+
+
+def test_literal_data_is_the_same_once_it_is_filled_in_keys_too():
+    data = {"${a}": ["${b}", "$${c}", 1, None], "plain": {"x": "cost ${"}}
+    filler = Filler(Names({"a": "other", "b": "other"}))
+    assert (filler.fill(literal(data)), filler.problems) == (data, [])

@@ -7,9 +7,10 @@ from typing import Any
 from greenroom.draft.context import Outcome, Rule
 from greenroom.draft.ledger import Item, Ledger
 from greenroom.draft.result import Draft, Drafted, NotUnderstood, Unread
-from greenroom.draft.vetting import Vetter, literal
+from greenroom.draft.vetting import Vetter
 from greenroom.draft.wording import Wording, listed
 from greenroom.judge.patterns import Pattern
+from greenroom.play.file.templates import literal
 
 
 def gather(sentences: list[str], outcomes: list[Outcome], ledger: Ledger, customer: str | None) -> Drafted:

@@ -13,8 +13,9 @@ from greenroom.draft.context import Outcome, Rule
 from greenroom.draft.gathering import gather
 from greenroom.draft.ledger import Item, Ledger
 from greenroom.draft.result import Drafted, NotUnderstood
-from greenroom.draft.vetting import Vetter, literal
+from greenroom.draft.vetting import Vetter
 from greenroom.errors import InputError
+from greenroom.play.file.templates import literal
 from greenroom_core.clock import to_iso
 from greenroom_core.effects import COMMON_FIELDS, EFFECTS, FAMILIES
 

@@ -28,12 +28,3 @@ class Vetter:
         except (Unreadable, InputError) as error:
             return [str(error)]
         return [message for _, message in found]
-
-
-def literal(value: Any) -> Any:
-    """The same data, with no text that a rehearsal file would fill in."""
-    if isinstance(value, Mapping):
-        return {key: literal(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [literal(item) for item in value]
-    return value.replace("${", "$${") if isinstance(value, str) else value

@@ -16,7 +16,7 @@ from greenroom.errors import InputError
 from greenroom.mcp import comparing, drafting, evidence, rehearsals, worlds
 from greenroom.mcp.table import Call, Json, Tool
 from greenroom.play.file.mistakes import sentence, unknown
-from greenroom.play.file.validation import validate
+from greenroom.play.file.validation import validated
 from greenroom.service.errors import Refused
 from greenroom.service.service import Service
 from greenroom.store import StoreUnavailable
@@ -77,9 +77,7 @@ def _find(name: str, offered: list[Tool]) -> Tool:
 
 
 async def _answer(tool: Tool, call: Call, arguments: Json) -> Json:
-    asked, _, problems = validate(tool.arguments, arguments, tool.name)
-    if asked is None:
-        raise InputError("\n".join(sentence(message) for _, message in problems))
+    asked = validated(tool.arguments, arguments, tool.name)
     if tool.local:
         return await tool.handler(call, asked)
     # A client that gives up must not leave a world with half a step, or half a receipt.

@@ -16,6 +16,7 @@ from greenroom.report.records import outline
 from greenroom.report.text import clip
 from greenroom.service import reading
 from greenroom.service.interim import with_names
+from greenroom.service.script import count_played
 from greenroom.service.setup import Opening, read_setup
 from greenroom_core.effects import EFFECTS, FAMILIES
 from greenroom_core.errors import did_you_mean
@@ -100,8 +101,8 @@ async def play_steps(call: Call, asked: Steps) -> Json:
     A step that fails counts in the verdict. To rehearse a crash, restart the app yourself between two calls."""
     served = await call.world(asked.world)
     async with served.turn():
-        done = [entry.data for entry in await served.play(asked.steps)]
-    played = sum(step["step"].isdecimal() and step["outcome"] in ("ok", "skipped") for step in done)
+        entries = await served.play(asked.steps)
+    done, played = [entry.data for entry in entries], count_played(entries)
     answer: Json = {"ok": played == len(asked.steps), "played": played}
     if saved := {step["save"]: _brief(step["saved"]) for step in done if "save" in step}:
         answer["saved"] = saved

@@ -7,7 +7,6 @@ from typing import Any
 from greenroom.judge.results import Attribution
 from greenroom.pages.words import effect_words, money, one_line, span
 from greenroom.report.summaries import summarize
-from greenroom_core.effects import members
 from greenroom_core.trace import Entry
 
 PEOPLE, APP = "people", "app"
@@ -25,7 +24,6 @@ class Fact:
     title: str
     about: str
     weighty: bool
-    pays_out: bool
 
 
 @dataclass(slots=True)
@@ -89,7 +87,7 @@ def _goes_on(beat: Beat, entry: Entry) -> bool:
 def fact_of(entry: Entry) -> Fact:
     name = entry.data["name"]
     weighty = name.partition(".")[0] in _WEIGHTY and name not in ("subscription.changed", "refund.completed")
-    return Fact(entry.seq, *effect_words(entry.data), weighty, name in members("money.out"))
+    return Fact(entry.seq, *effect_words(entry.data), weighty)
 
 
 class _Teller:

@@ -12,9 +12,10 @@ from greenroom.judge.checks.table import expected
 from greenroom.judge.definitions import DefinitionError
 from greenroom.judge.forms import checkpoint_of
 from greenroom.judge.results import worst
-from greenroom.play.file.values import convert
+from greenroom.play.file.templates import literal
 from greenroom.play.outcomes import OutOfTime, Stalled
 from greenroom.play.stage import Stage
+from greenroom.service.script import count_played
 from greenroom_core.trace import Entry
 
 Checks = Sequence[Mapping[str, Any]]
@@ -49,7 +50,7 @@ def with_names(written: object) -> object:
         if isinstance(check, Mapping) and "name" not in check:
             name = f"number {number}"
             with suppress(DefinitionError):  # planning reports it, with its place
-                name = expected(parse_check({**check, "name": name})).replace("${", "$${")
+                name = literal(expected(parse_check({**check, "name": name})))
             taken = any(isinstance(other, Mapping) and other.get("name") == name for other in named)
             check = {"name": f"{name} ({number})" if taken else name, **check}
         named.append(check)
@@ -62,11 +63,6 @@ def bounded(checks: Checks, mark: str) -> list[dict[str, Any]]:
         {**check, "name": f"{mark}: {check['name']}"} | ({} if check.keys() & {"before", "at"} else {"before": mark})
         for check in checks
     ]
-
-
-def as_written(check: Mapping[str, Any]) -> dict[str, Any]:
-    """A filled-in check, in a form that filling in again leaves as it is."""
-    return dict(convert(check, lambda leaf: leaf.replace("${", "$${") if isinstance(leaf, str) else leaf))
 
 
 async def watch_for(stage: Stage, checks: Checks) -> str:
@@ -94,8 +90,7 @@ async def _await_activity(stage: Stage) -> None:
 
 
 def with_an_end(entries: Sequence[Entry], checks: Checks, ended: str, steps: int) -> list[Entry]:
-    done = (entry.data for entry in entries if entry.kind == "step" and entry.data["event"] == "done")
-    played = sum(data["step"].isdecimal() and data["outcome"] in ("ok", "skipped") for data in done)
+    played = count_played(entry for entry in entries if entry.kind == "step" and entry.data["event"] == "done")
     data = {"event": "end", "checks": list(checks), "steps": steps, "played": played, "ended": ended}
     return [*entries, Entry(len(entries), entries[-1].at, entries[-1].wall, "step", None, None, data)]
 

@@ -10,6 +10,7 @@ from greenroom.errors import InputError
 from greenroom.play.ending import record_end, watch_to_the_end
 from greenroom.play.file import Unresolved, resolve_check
 from greenroom.play.file.plain import Named, Setting, plan_checks, plan_steps
+from greenroom.play.file.templates import literal
 from greenroom.play.opening import claim_problem
 from greenroom.play.runner import MAX_SECONDS
 from greenroom.play.stage import Stage
@@ -18,7 +19,6 @@ from greenroom.play.wiring import world_wiring
 from greenroom.service.errors import Refused, no_such_run
 from greenroom.service.interim import (
     Checked,
-    as_written,
     bounded,
     free_mark,
     judge_so_far,
@@ -135,7 +135,7 @@ class ServedRun:
         else:
             planned = await asyncio.to_thread(plan_checks, checks, self._setting(self.script.planned))
             self._require_available()
-            stage, planned = self._stage, (*map(as_written, self.script.kept), *planned)
+            stage, planned = self._stage, (*map(literal, self.script.kept), *planned)
             stage.scenario, stage.failure = replace(stage.scenario, checks=planned), self.script.failure
             ended = await self._attend(watch_to_the_end(stage))
             self._require_available()

@@ -1,7 +1,7 @@
 """What the requests to one run have come to so far. It is read from the trace, and so outlives the process."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -90,6 +90,11 @@ class Script:
             self.taken.add(data["took"])
         if data["outcome"] in ("stalled", "unknown") and self.failure != "unknown":
             self.failure = data["outcome"]
+
+
+def count_played(done: Iterable[Entry]) -> int:
+    """Of steps' `done` entries, those that ended well. A `together` counts as one."""
+    return sum(entry.data["step"].isdecimal() and entry.data["outcome"] in ("ok", "skipped") for entry in done)
 
 
 def digest_of(checks: object) -> str:

@@ -6,8 +6,7 @@ from typing import Any
 import pytest
 
 from greenroom.errors import InputError
-from greenroom.play.file.mistakes import sentence
-from greenroom.play.file.validation import validate
+from greenroom.play.file.validation import validated
 from greenroom.play.seeds import build_from
 from greenroom.report.text import clip, printable
 from greenroom.service.reach import Reach
@@ -26,8 +25,6 @@ def read_marks(item: pytest.Item, app_url: str, reach: Reach) -> tuple[Setup, di
         checks += written.pop("checks", ())
     if isinstance(written.get("seed"), os.PathLike):
         written["seed"] = os.fspath(written["seed"])
-    opening, _, problems = validate(Opening, written, "pytest.mark.greenroom", also=["checks"])
-    if opening is None:
-        raise InputError("\n".join(sentence(message) for _, message in problems))
+    opening = validated(Opening, written, "pytest.mark.greenroom", also=["checks"])
     seed = build_from(opening.seed or {}, item.path.parent)
     return read_setup(opening, seed, reach), seed, checks

@@ -91,6 +91,15 @@ def _step_into(value: Any, key: str, name: str, written: str) -> Any:
     raise Unresolved(f"{written}: {name!r} is {describe(value)}, so it has no {key!r}.")
 
 
+def literal(value: Any) -> Any:
+    """The same data, written so that filling it in leaves it as it is."""
+    if isinstance(value, Mapping):
+        return {literal(key): literal(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [literal(item) for item in value]
+    return value.replace("${", "$${") if isinstance(value, str) else value
+
+
 def names_in(value: Any) -> Iterator[str]:
     """The names that a value's `${...}` start with."""
     if isinstance(value, str):

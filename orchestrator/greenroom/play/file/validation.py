@@ -7,7 +7,8 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 from pydantic import AfterValidator, BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from greenroom.play.file.mistakes import MOST_MISTAKES, Problem, unknown
+from greenroom.errors import InputError
+from greenroom.play.file.mistakes import MOST_MISTAKES, Problem, sentence, unknown
 from greenroom.play.file.values import Later, Spelled, Trail, as_text, describe, holds, leaves, with_spellings
 from greenroom_core.errors import did_you_mean, nearest
 from greenroom_core.values import Duration
@@ -63,6 +64,14 @@ def validate(model: type[M], value: Any, what: str, also: Collection[str] = ()) 
             _get(data, trail[:-1])[trail[-1]] = leaf
         made = _attempt(model, data)[0] or made
     return made, data, []
+
+
+def validated(model: type[M], value: Any, what: str, also: Collection[str] = ()) -> M:
+    """For a value that no file holds. Raises InputError, with a line for each mistake."""
+    made, _, problems = validate(model, value, what, also)
+    if made is None:
+        raise InputError("\n".join(sentence(message) for _, message in problems))
+    return made
 
 
 def _coerced(made: BaseModel, value: Any) -> list[tuple[Trail, str, type]]:

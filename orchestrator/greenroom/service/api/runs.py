@@ -5,6 +5,7 @@ from typing import Any
 from greenroom.queries import parse_limit
 from greenroom.service.api import models
 from greenroom.service.api.table import Ask, Routes
+from greenroom.service.script import count_played
 from greenroom.service.service import Service
 from greenroom.service.setup import Opening
 from greenroom.store import Run
@@ -54,8 +55,7 @@ async def play_steps(ask: Ask) -> Any:
     async with served.turn():
         done = await served.play(steps)
     played = [{name: value for name, value in e.data.items() if name != "event"} | {"seq": e.seq} for e in done]
-    ended_well = sum("." not in e.data["step"] and e.data["outcome"] in ("ok", "skipped") for e in done)
-    return {"ok": ended_well == len(steps), "steps": played}
+    return {"ok": count_played(done) == len(steps), "steps": played}
 
 
 @routes.add("POST /api/runs/{id}/finish", models.Receipt, body=models.Finishing)

@@ -9,8 +9,7 @@ from aiohttp import web
 from pydantic import BaseModel
 
 from greenroom.errors import InputError
-from greenroom.play.file.mistakes import sentence
-from greenroom.play.file.validation import validate
+from greenroom.play.file.validation import validated
 from greenroom.service.service import Service
 from greenroom_core.jsonbody import decode_json
 
@@ -42,10 +41,7 @@ class Ask:
     async def body(self, model: type[M], bare: str | None = None) -> M:
         """A list alone stands for the field `bare`."""
         sent = await self.json()
-        made, _, problems = validate(model, {bare: sent} if bare and isinstance(sent, list) else sent, "the body")
-        if made is None:
-            raise InputError("\n".join(sentence(message) for _, message in problems))
-        return made
+        return validated(model, {bare: sent} if bare and isinstance(sent, list) else sent, "the body")
 
 
 Handler = Callable[[Ask], Awaitable[Any]]

@@ -9,6 +9,7 @@ from greenroom.errors import InputError
 from greenroom.pages.world.buttons import blocks_of, buttons_of, fingerprint
 from greenroom.pages.world.slack import Workspace
 from greenroom.pages.world.state import State
+from greenroom.play.file.templates import literal
 from greenroom.service.errors import Refused
 from greenroom.service.run import ServedRun
 from greenroom_core.trace import Entry
@@ -27,7 +28,8 @@ async def play(served: ServedRun, state: State, form: Form) -> Entry:
     do = _one(form, "do")
     if do not in _STEPS:
         raise InputError("This form is not one of a world's. Open the page again.")
-    step = {do: _literal({name: value for name, value in _STEPS[do](state, form).items() if value is not None})}
+    # What a person types is text, and names no variable.
+    step = {do: literal({name: value for name, value in _STEPS[do](state, form).items() if value is not None})}
     try:
         async with asyncio.timeout(_WAIT_FOR_TURN) as waiting, served.turn():
             waiting.reschedule(None)
@@ -45,15 +47,6 @@ def _no_slack(served: ServedRun) -> str:
 
 def _one(form: Form, name: str) -> str | None:
     return form.get(name, [""])[0].strip() or None
-
-
-def _literal(value: Any) -> Any:
-    """What a person types is text, and names no variable."""
-    if isinstance(value, dict):
-        return {name: _literal(each) for name, each in value.items()}
-    if isinstance(value, list):
-        return [_literal(each) for each in value]
-    return value.replace("${", "$${") if isinstance(value, str) else value
 
 
 def _typed(*names: str) -> Callable[[State, Form], Step]:
