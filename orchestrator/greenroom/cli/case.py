@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-import orjson
 from rich.console import Console
 
 from greenroom.cli import streams
@@ -28,7 +27,7 @@ async def _print(key: str, run: str | None, json: bool) -> None:
     async with stored() as store:
         summaries = await case_summary(store, key, None if run is None else await find_run(store, run))
         if json:
-            streams.write_bytes(orjson.dumps(summaries, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+            streams.write_json(summaries)
         else:
             console = streams.console()
             for number, summary in enumerate(summaries):

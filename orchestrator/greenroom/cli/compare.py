@@ -66,7 +66,7 @@ def compare_cases(receipt: Path, asked: Asked, *, public_key: Path | None, json:
     result = run_until_stopped(partial(_one, reference, terms, asked.key))
     result = replace(result, notes=[*result.notes, signature.sentence])
     if json:
-        streams.write_bytes(orjson.dumps(result, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+        streams.write_json(result)
     else:
         print_comparison(streams.console(), result)
     return BY_RESULT[result.result]

@@ -21,7 +21,7 @@ def diff_receipts(old: Path, new: Path, *, public_key: Path | None, json: bool) 
     if json:
         sides = {"old": _side(before), "new": _side(after)}
         answer = {"result": "different" if found else "same", **sides, "context": around, "differences": found}
-        streams.write_bytes(orjson.dumps(answer, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+        streams.write_json(answer)
     else:
         _print(before, after, [*around, *found], len(found))
     return VIOLATED if found else OK

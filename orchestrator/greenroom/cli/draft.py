@@ -5,8 +5,6 @@ import re
 import sys
 from pathlib import Path
 
-import orjson
-
 from greenroom.cli import streams
 from greenroom.cli.exits import INVALID, OK
 from greenroom.draft import Drafted, draft_checks
@@ -38,7 +36,7 @@ def draft_brief(brief: str, *, seed: str, customer: str | None, out: Path | None
     if file is not None and drafted.drafts:
         file.save(_written(drafted, seed, file))
     if json:
-        streams.write_bytes(orjson.dumps(drafted.as_json(), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+        streams.write_json(drafted.as_json())
     elif file is None and drafted.drafts:
         streams.write_bytes(new_file(drafted, _seed_from(seed, Path())).encode())
     sys.stdout.flush()

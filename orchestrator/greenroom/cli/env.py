@@ -10,7 +10,7 @@ import aiohttp
 import orjson
 
 from greenroom.cli.exits import OK
-from greenroom.cli.streams import write_bytes
+from greenroom.cli.streams import write_bytes, write_json_line
 from greenroom.errors import InputError
 from greenroom.service.instance import Notice, running_services
 from greenroom.settings import load_settings
@@ -30,8 +30,10 @@ def print_env(run: str | None, *, url: str | None, token: str | None, json: bool
         urls = ", ".join(service.url for service in services)
         raise InputError(f"Several services are running in this home: {urls}. Choose one with --url.")
     env = asyncio.run(_find(services, run or "default"))
-    exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in env.items())
-    write_bytes(orjson.dumps(env) + b"\n" if json else exports.encode())
+    if json:
+        write_json_line(env)
+    else:
+        write_bytes("".join(f"export {name}={shlex.quote(value)}\n" for name, value in env.items()).encode())
     return OK
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-import orjson
 from rich.console import Console
 
 from greenroom.cli import streams
@@ -82,7 +81,7 @@ def _probe_live(subject: Subject, text: str | None, base_url: str | None, *, jso
         about = {"date": started, "greenroom_version": version("greenroom"), "record": str(path)}
         summary = summaries.of_live(run) | about
         try:
-            path.write_bytes(_encoded(summary))
+            path.write_bytes(streams.indented_json(summary))
         except OSError as error:
             raise InputError(f"{path}: the record cannot be written: {error.strerror}.") from error
         return summary
@@ -112,12 +111,8 @@ def _records_folder() -> Path:
     return folder
 
 
-def _encoded(summary: Summary) -> bytes:
-    return orjson.dumps(summary, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
-
-
 def _show(summary: Summary, report: Callable[[Console, Summary], None], *, json: bool) -> None:
     if json:
-        streams.write_bytes(_encoded(summary))
+        streams.write_json(summary)
     else:
         report(streams.console(), summary)

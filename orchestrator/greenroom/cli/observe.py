@@ -7,11 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from greenroom.cli.exits import INCONCLUSIVE, OK, Stopped
 from greenroom.cli.loop import run_until_stopped
-from greenroom.cli.streams import write_bytes
+from greenroom.cli.streams import write_json_line
 from greenroom.errors import InputError
 from greenroom.observe.access import read_access
 from greenroom.observe.capture import Coverage
@@ -22,7 +20,7 @@ from greenroom.observe.watcher import Watcher, watching
 from greenroom.play.file.load import load_production
 from greenroom.queries.parsing import parse_time
 from greenroom.report.text import count, printable
-from greenroom.service.server import bind
+from greenroom.service.listening import bind, port_of
 from greenroom.settings import load_settings
 from greenroom.store import Home, QueryError, Store, open_store
 from greenroom.store.observations import Ledger
@@ -81,7 +79,7 @@ def forget_production(path: Path, *, json: bool) -> int:
     if settings.database_url is not None or home.has_store():
         run_until_stopped(forget)
     if json:
-        write_bytes(orjson.dumps({"workflow": workflow, "cases": 0, "coverage": {}}) + b"\n")
+        write_json_line({"workflow": workflow, "cases": 0, "coverage": {}})
     else:
         print(f"Nothing that was observed of {printable(workflow)} is stored now.")
     return OK
@@ -107,13 +105,13 @@ async def _follow(
         raise InputError(f"{TOKEN}: a token is 16 or more ASCII letters, digits and punctuation, with no space.")
     token = given or "gro_" + Site("observe", "", secret).secret(f"token/{workflow}", 40)
     with bind(*address, "--port") as listener:
-        url = origin_of(address[0], listener.getsockname()[1])
+        url = origin_of(address[0], port_of(listener))
         hooks = {name: f"{url}/webhooks/{name}" for name, access in watcher.accesses.items() if access.secret}
         env = {"GREENROOM_RELAY_URL": url} | ({} if given else {"GREENROOM_RELAY_TOKEN": token})
         async with listening(watcher, listener, token):
             if json:
                 ready = {"url": url, "token": None if given else token, "env": env, "webhooks": hooks}
-                write_bytes(orjson.dumps(ready) + b"\n")
+                write_json_line(ready)
             else:
                 print(f"Greenroom is observing {printable(workflow)}: {', '.join(watcher.accesses)}.")
                 print("For its checkpoints, give the app:", f"  GREENROOM_RELAY_URL={url}", sep="\n")
@@ -130,7 +128,7 @@ async def _report(store: Store, watcher: Watcher, workflow: str, since: float | 
         cases += 1
     if json:
         listed = {each.service: _as_json(each) for each in coverage}
-        write_bytes(orjson.dumps({"workflow": workflow, "cases": cases, "coverage": listed}) + b"\n")
+        write_json_line({"workflow": workflow, "cases": cases, "coverage": listed})
     else:
         print(*_lines(coverage, since), f"{count(cases, 'case')} of {printable(workflow)} stored.", sep="\n")
         if not cases:

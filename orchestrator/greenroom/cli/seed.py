@@ -1,7 +1,5 @@
 """`greenroom seed show`."""
 
-import orjson
-
 from greenroom.cli import streams
 from greenroom.cli.exits import OK
 from greenroom.play.seeds import load_seed
@@ -18,7 +16,7 @@ def show_seed(name: str, *, json: bool) -> int:
     start, pinned = seed["clock"]["start"], seed["clock"]["pinned"]
     if json:
         shown = {"clock": {"start": write_time(start), "pinned": pinned}, "records": records}
-        streams.write_bytes(orjson.dumps(shown, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+        streams.write_json(shown)
     else:
         console = streams.console()
         clock = f"is pinned to {to_iso(start)}" if pinned else "starts at the real time"

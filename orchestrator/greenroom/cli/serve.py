@@ -5,11 +5,9 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-import orjson
-
 from greenroom.cli.exits import OK, Stopped
 from greenroom.cli.loop import run_until_stopped
-from greenroom.cli.streams import complain, write_bytes
+from greenroom.cli.streams import complain, write_json_line
 from greenroom.errors import InputError
 from greenroom.report.text import count
 from greenroom.service.options import Options
@@ -57,7 +55,7 @@ def _announce(ready: Ready, options: Options, *, json: bool) -> None:
     if ready.superseded is not None:
         complain(f"The seed has changed, so there is a new default world. The last one stays open: {ready.superseded}")
     if json:
-        write_bytes(orjson.dumps({"url": ready.url, "token": ready.token, "run": ready.run, "env": ready.env}) + b"\n")
+        write_json_line({"url": ready.url, "token": ready.token, "run": ready.run, "env": ready.env})
     else:
         env, resumed = ready.env, f", with {count(ready.resumed, 'open world')} resumed" if ready.resumed else ""
         print(

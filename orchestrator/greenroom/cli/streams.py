@@ -6,6 +6,8 @@ import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TextIO
 
+import orjson
+
 from greenroom.errors import InputError
 from greenroom.report.text import printable_lines
 
@@ -40,6 +42,18 @@ def reader_gone() -> bool:
 def write_bytes(data: bytes) -> None:
     """JSON is UTF-8, whatever the locale."""
     sys.stdout.buffer.write(data)
+
+
+def write_json(value: object) -> None:
+    write_bytes(indented_json(value))
+
+
+def write_json_line(value: object) -> None:
+    write_bytes(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE))
+
+
+def indented_json(value: object) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
 def complain(message: str) -> None:

@@ -3,8 +3,6 @@
 from dataclasses import asdict
 from pathlib import Path
 
-import orjson
-
 from greenroom.cli import streams
 from greenroom.cli.exits import OK, VIOLATED
 from greenroom.receipts.verify import Verification, verify
@@ -26,7 +24,7 @@ def verify_receipt(path: Path, *, public_key: Path | None, json: bool) -> int:
             "notes": notes,
         }
         answer["signature"] = result.signature.summary
-        streams.write_bytes(orjson.dumps(answer, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+        streams.write_json(answer)
     else:
         _print(result)
     return VIOLATED if result.changes else OK

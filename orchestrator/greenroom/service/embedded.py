@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from greenroom.service.default import NewestWorld
 from greenroom.service.instance import Instance
+from greenroom.service.listening import port_of
 from greenroom.service.ownership import Ownership, orphans
 from greenroom.service.reach import Reach
 from greenroom.service.service import Service
@@ -31,7 +32,7 @@ async def embedded(home: Home) -> AsyncIterator[Service]:
         for orphan in await orphans(store, home, secret, _NO_PORT):
             await store.close_run(orphan.run.id)
         http, smtp = (stack.enter_context(socket.create_server((LOOPBACK, 0), backlog=1024)) for _ in range(2))
-        ports, hosts = (http.getsockname()[1], smtp.getsockname()[1]), Hosts([LOOPBACK])
+        ports, hosts = (port_of(http), port_of(smtp)), Hosts([LOOPBACK])
         reach = Reach((), hosts, _NO_PORT, ports)
         instance = Instance(home, secret, *ports)
         stack.enter_context(instance.alive())

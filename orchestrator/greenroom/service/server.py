@@ -1,14 +1,14 @@
 """Starting the service's listeners, and stopping them in order."""
 
-import socket
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from greenroom.errors import InputError
 from greenroom.service.api import control_listener
 from greenroom.service.default import DefaultWorld
 from greenroom.service.instance import Instance, Notice, control_token, real_ports
+from greenroom.service.listening import bind, port_of
 from greenroom.service.options import Options
 from greenroom.service.ownership import Ownership, orphans
 from greenroom.service.reach import Reach
@@ -48,9 +48,9 @@ async def serving(home: Home, options: Options) -> AsyncIterator[Ready]:
         http = stack.enter_context(bind(options.host, options.relay_port, "--relay-port", former_http))
         smtp = stack.enter_context(bind(options.host, options.smtp_port, "--smtp-port", former_smtp))
         control = stack.enter_context(bind(options.host, options.port, "--port"))
-        reach = Reach(options.webhook_hosts, hosts, _port(control), (_port(http), _port(smtp)))
+        reach = Reach(options.webhook_hosts, hosts, port_of(control), (port_of(http), port_of(smtp)))
         default = DefaultWorld(options.seed, options.webhooks, reach)
-        instance = Instance(home, secret, _port(http), _port(smtp))
+        instance = Instance(home, secret, port_of(http), port_of(smtp))
         stack.enter_context(instance.alive())
         sharing = Sharing(http, smtp, options.public_name, hosts, reach.allows, installed_twins())
         tls = None
@@ -68,7 +68,7 @@ async def serving(home: Home, options: Options) -> AsyncIterator[Ready]:
         await service.start(inherited)
         world = await service.held(service.id_of(DEFAULT))
         await listening.enter_async_context(control_listener(service, control, hosts, token))
-        url = origin_of(options.local_name, _port(control))
+        url = origin_of(options.local_name, port_of(control))
         instance.announce(Notice(url, token))
         resumed = sum(orphan.run.id in service.worlds.open for orphan in inherited)
         yield Ready(url, token, world.id, world.env, resumed, default.superseded)
@@ -92,20 +92,3 @@ def _token(given: str | None, secret: bytes) -> str:
     if is_minted(given) and not given.startswith("grc_"):
         raise InputError("--token: this is a credential that apps are given. The control API needs a token of its own.")
     return given
-
-
-def bind(host: str, port: int, flag: str, former: int | None = None) -> socket.socket:
-    """Where any port will do, the `former` one keeps the wiring of resumed worlds true."""
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    if former and not port:
-        with suppress(OSError):
-            return socket.create_server((host, former), family=family, backlog=1024)
-    try:
-        return socket.create_server((host, port), family=family, backlog=1024)
-    except OSError as error:
-        cause = str(error.strerror).partition(" (while")[0]
-        raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Change --host, or {flag}.") from error
-
-
-def _port(listener: socket.socket) -> int:
-    return int(listener.getsockname()[1])

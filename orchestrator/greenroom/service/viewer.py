@@ -10,11 +10,12 @@ from aiohttp import web
 from greenroom.errors import InputError
 from greenroom.service.api.guard import Guard
 from greenroom.service.instance import Notice
+from greenroom.service.listening import answering, port_of
 from greenroom.service.web.pages import Pages
 from greenroom.service.web.visit import MAX_FORM, Given
 from greenroom.store import Home, Store
 from greenroom_relay.guards import Hosts, origin_of
-from greenroom_relay.relay import LOOPBACK, quiet_log
+from greenroom_relay.relay import LOOPBACK
 
 
 @asynccontextmanager
@@ -28,11 +29,6 @@ async def viewing(store: Store, home: Home, port: int, given: Given) -> AsyncIte
     token = secrets.token_hex(32)
     app = web.Application(client_max_size=MAX_FORM)
     app.router.add_route("*", "/{path:.*}", Pages(Guard(Hosts(()), token), store, home, given=given).answer)
-    runner = web.AppRunner(app, access_log=None, logger=quiet_log, shutdown_timeout=1)
     with listener:
-        await runner.setup()
-        try:
-            await web.SockSite(runner, listener).start()
-            yield Notice(origin_of(LOOPBACK, listener.getsockname()[1]), token)
-        finally:
-            await runner.cleanup()
+        async with answering(app, listener):
+            yield Notice(origin_of(LOOPBACK, port_of(listener)), token)

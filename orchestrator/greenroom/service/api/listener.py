@@ -19,10 +19,10 @@ from greenroom.service.api.openapi import describe
 from greenroom.service.api.table import Ask, Route, json_response
 from greenroom.service.errors import Refused
 from greenroom.service.importing import import_aside
+from greenroom.service.listening import answering
 from greenroom.service.service import Service
 from greenroom.store import QueryError, StoreError
 from greenroom_relay.guards import Hosts
-from greenroom_relay.relay import quiet_log
 from greenroom_relay.tenant import Closed, Unavailable
 
 if TYPE_CHECKING:
@@ -80,13 +80,8 @@ async def control_listener(service: Service, listener: socket.socket, hosts: Hos
         for method in (route.method, "HEAD") if route.public else (route.method,):  # some probes ask with HEAD
             routes[app.router.add_route(method, path, partial(_answer, service, route))] = route
     app.router.add_post("/mcp", partial(answer_agent, service))
-    runner = web.AppRunner(app, access_log=None, logger=quiet_log, shutdown_timeout=1)
-    await runner.setup()
-    try:
-        await web.SockSite(runner, listener, backlog=1024).start()
+    async with answering(app, listener):
         yield
-    finally:
-        await runner.cleanup()
 
 
 async def _answer(service: Service, route: Route, request: web.Request) -> web.StreamResponse:
