@@ -8,6 +8,7 @@ import pytest
 
 from greenroom.draft import draft_checks
 from greenroom.draft.brief import sentences
+from greenroom.draft.money import written
 from greenroom.errors import InputError
 from greenroom.play.file import load_rehearsal
 from tests.draft.scoring import HERE, seed
@@ -129,3 +130,18 @@ def test_a_check_that_forbids_what_another_asks_for_says_so():
     drafted = draft_checks("Refund duplicates. Never refund over £100.", seed("studio.yaml"))
     assert [bool(draft.note) for draft in drafted.drafts] == [False, False, True]
     assert "P_4" in drafted.drafts[2].note
+
+
+def test_a_folders_file_gains_the_scenario_under_either_of_its_names(cli):
+    cli("draft", BRIEF, "--seed", "acme", "--out", "greenroom.yml")
+    assert cli("draft", BRIEF, "--seed", "acme", "--out", ".").status == 0
+    assert [file.name for file in Path().iterdir()] == ["greenroom.yml"]
+    assert "from the brief 2" in Path("greenroom.yml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("amount", "currency", "words"),
+    [(1200, "usd", "$12"), (1250, "usd", "$12.50"), (1200, "jpy", "¥1,200"), (1200, "kwd", "1.200 KWD")],
+)
+def test_a_reviewer_reads_an_amount_with_its_currencys_decimals(amount, currency, words):
+    assert written(amount, currency) == words

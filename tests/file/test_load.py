@@ -8,6 +8,7 @@ import pytest
 
 from greenroom.errors import InputError
 from greenroom.play.file import load_rehearsal
+from greenroom.play.file.schedule import as_data, as_move
 from greenroom.play.file.steps import STEPS
 from greenroom.play.wiring import wiring_names
 from greenroom.twins import installed_twins
@@ -197,3 +198,9 @@ def test_all_mistakes_come_at_once_in_the_order_of_the_file(folder):
 def test_at_most_twenty_mistakes_are_listed(folder, count, lines):
     mistakes = folder.mistakes(scenario("steps:\n" + "- restrat\n" * count))
     assert len(mistakes) == lines and ("more mistakes" in mistakes[-1]) == (count > 20)
+
+
+@pytest.mark.parametrize(("lasts", "written"), [("12d", "1036800s"), ("500ms", "0.5s"), ("100s", "100s")])
+def test_a_schedules_fault_is_written_so_that_it_reads_back(lasts, written):
+    move = as_move({"when": "stripe POST /v1/refunds", "do": "rate_limit", "times": "always", "lasts": lasts})
+    assert as_data(move)["lasts"] == written and as_move(as_data(move)) == move

@@ -61,7 +61,9 @@ def _read_brief(brief: str) -> str:
 
 
 def _open(out: Path) -> TextFile:
-    file = TextFile(out / "greenroom.yaml" if os.path.isdir(out) else out)  # noqa: PTH112
+    with collecting():
+        path = rehearsal_file(out / "greenroom.yaml") if os.path.isdir(out) else out  # noqa: PTH112
+    file = TextFile(path)
     if file.text:
         with collecting() as mistakes:
             read_document(file.path, mistakes)

@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from greenroom.currencies import decimals_of
 from greenroom.draft.result import NotUnderstood
 
 SIGNS = {"$": "usd", "€": "eur", "£": "gbp", "¥": "jpy"}
@@ -15,8 +16,6 @@ UNITS = {
     **{code: code for code in ("usd", "eur", "gbp", "jpy", "cad", "aud", "nzd", "chf", "sek", "nok", "dkk", "krw")},
 }
 _DOLLARS = ("usd", "cad", "aud", "nzd", "sgd", "hkd", "mxn")
-_WHOLE = {"bif", "clp", "djf", "gnf", "jpy", "kmf", "krw", "mga", "pyg", "rwf", "vnd", "vuv", "xaf", "xof", "xpf"}
-"""Currencies with no minor unit."""
 
 
 def minor_units(number: Decimal, unit: str, currencies: list[str]) -> tuple[int, str]:
@@ -27,13 +26,14 @@ def minor_units(number: Decimal, unit: str, currencies: list[str]) -> tuple[int,
         currency = fitting[0] if len(fitting) == 1 else "usd"
     if currencies and currency not in currencies:
         raise NotUnderstood(f"The seed's money is in {' and '.join(currencies)}, not {currency}.")
-    amount = number * (1 if unit == "minor" or currency in _WHOLE else 100)
+    amount = number * (1 if unit == "minor" else 10 ** decimals_of(currency))
     if amount != int(amount):
         raise NotUnderstood(f"{number} is not a whole number of the smallest unit of {currency}.")
     return int(amount), currency
 
 
 def written(amount: int, currency: str) -> str:
-    number = f"{amount:,}" if currency in _WHOLE else f"{Decimal(amount) / 100:,.2f}".removesuffix(".00")
+    decimals = decimals_of(currency)
+    number = f"{Decimal(amount) / 10**decimals:,.{decimals}f}".removesuffix("." + "0" * decimals)
     sign = next((sign for sign, code in SIGNS.items() if code == currency), None)
     return f"{sign}{number}" if sign else f"{number} {currency.upper()}"

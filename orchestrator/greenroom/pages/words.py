@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+from greenroom.currencies import decimals_of
 from greenroom.receipts.lines import write_time
 from greenroom.report.text import clip
 from greenroom_core.clock import from_iso
 
-_WHOLE = "bif clp djf gnf jpy kmf krw mga pyg rwf vnd vuv xaf xof xpf"
-_DECIMALS = dict.fromkeys(_WHOLE.split(), 0) | dict.fromkeys(("bhd", "jod", "kwd", "omr", "tnd"), 3)
 _SYMBOLS = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥"}
 
 _EFFECTS = {
@@ -29,7 +28,7 @@ def money(amount: int, currency: str | None) -> str:
     if not currency:
         return f"{amount:,} minor units"
     currency = currency.lower()
-    decimals = _DECIMALS.get(currency, 2)
+    decimals = decimals_of(currency)
     whole, fraction = divmod(abs(amount), 10**decimals)
     number = f"{whole:,}.{fraction:0{decimals}}" if decimals else f"{whole:,}"
     sign = "\N{MINUS SIGN}" if amount < 0 else ""

@@ -96,7 +96,8 @@ def as_move(data: Mapping[str, Any]) -> Move:
 def as_data(move: Move) -> dict[str, Any]:
     """The move as a file would hold it."""
     data = move.model_dump(exclude_defaults=True)
-    return data | {name: f"{data[name]:g}s" for name in ("hold", "lasts") if name in data}
+    seconds = {name: f"{data[name]:f}".rstrip("0").rstrip(".") for name in ("hold", "lasts") if name in data}
+    return data | {name: f"{number}s" for name, number in seconds.items()}
 
 
 def read_settings(node: Node, scenarios: Iterable[str], routes: VendorRoutes, mistakes: Mistakes) -> SweepSettings:
