@@ -16,6 +16,7 @@ HEAVY = {
     *("asyncpg", "cel_expr_python", "cryptography", "jinja2", "mcp", "opentelemetry", "psutil", "rich", "ruamel.yaml"),
     *(f"greenroom.{part}" for part in ("draft", "fidelity", "observe", "pages", "rehearse", "sweep")),
     *("greenroom.compare.comparing", "greenroom.receipts.folder", "greenroom.service.web"),
+    *("greenroom.play.file.load", "greenroom.play.file.steps", "greenroom.play.runner"),
 }
 
 
@@ -28,15 +29,15 @@ def imported(service):
     return set(json.loads(lines[0].removeprefix("imported")))
 
 
-def test_a_service_answers_before_it_has_imported_what_receipts_and_pages_need(start):
+def test_a_service_answers_before_it_has_imported_what_steps_receipts_and_pages_need(start):
     service = start(command=[sys.executable, "-c", TELLING])
     world = service.open()
     assert service.default.stripe("POST", "/v1/customers").status == 200
     assert service.api("GET", "/ready").status == 200
-    assert service.api("POST", f"/api/runs/{world.id}/steps", [{"mark": "here"}]).json["ok"]
-    assert service.rows(f"/api/runs/{world.id}/trace")
+    assert world.trace()
     assert HEAVY & imported(service) == set()
 
-    assert service.api("POST", f"/api/runs/{world.id}/finish", {}).status == 200
+    world.play({"mark": "here"})
+    assert world.finish()["runs"][0]["id"] == world.id
     assert service.api("GET", "/runs").status == 200
     assert {"jinja2", "greenroom.receipts.folder", "greenroom.service.web"} <= imported(service)

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from greenroom.errors import InputError
-from greenroom.play.file.document import adopt
+from greenroom.play.file.document import adopted
 from greenroom.play.file.mistakes import Mistakes, Unreadable
 from greenroom.play.file.scenario import check_mistakes
 from greenroom.play.file.scope import Scope
 from greenroom.play.file.seeded import Seeded
 from greenroom.play.file.templates import Names
-from greenroom.play.file.values import Node, Place
 from greenroom.play.file.vendor_routes import VendorRoutes
 from greenroom.twins import installed_twins
 
@@ -24,7 +23,7 @@ class Vetter:
         """What would keep it from running once accepted, in a scenario with no marks, saves or vars."""
         accepted = {key: value for key, value in check.items() if key != "draft"}
         try:
-            found = check_mistakes(self._scope, Node(adopt(accepted, "check"), Place("check")), {})
+            found = check_mistakes(self._scope, adopted(accepted, "check"), {})
         except (Unreadable, InputError) as error:
             return [str(error)]
         return [message for _, message in found]

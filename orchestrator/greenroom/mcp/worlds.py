@@ -100,8 +100,8 @@ async def play_steps(call: Call, asked: Steps) -> Json:
     """Play what people, vendors and the clock do, in order, until a step fails. A list with a mistake plays nothing.
     A step that fails counts in the verdict. To rehearse a crash, restart the app yourself between two calls."""
     served = await call.world(asked.world)
-    async with served.turn():
-        entries = await served.play(asked.steps)
+    async with served.turn() as player:
+        entries = await player.play(asked.steps)
     done, played = [entry.data for entry in entries], count_played(entries)
     answer: Json = {"ok": played == len(asked.steps), "played": played}
     if saved := {step["save"]: _brief(step["saved"]) for step in done if "save" in step}:
@@ -120,8 +120,8 @@ async def check_world(call: Call, asked: Checks) -> Json:
     Each check is kept, as of this point, for the receipt: one that is violated stays so. To look without judging, use
     read_records."""
     served = await call.world(asked.world)
-    async with served.turn():
-        checked = await served.check(asked.checks, asked.mark)
+    async with served.turn() as player:
+        checked = await player.check(asked.checks, asked.mark)
     verdict = checked.judgement.verdict
     if verdict == "held":
         return {"verdict": verdict, "next": "Play more steps, or finish_world for the receipt."}

@@ -6,19 +6,20 @@ from typing import Any
 
 from greenroom.errors import InputError
 from greenroom.judge import correlate, parse_check
+from greenroom.service.playing import Player
 from greenroom.service.run import ServedRun
 from greenroom_core.effects import EFFECTS
 from greenroom_core.errors import did_you_mean
 from greenroom_core.records import Record
 
 
-async def effects(served: ServedRun, name: str | None, where: Mapping[str, Any]) -> list[dict[str, Any]]:
+async def effects(player: Player, name: str | None, where: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Those since the seed, oldest first. A mistake is refused as in a check, since it would match nothing."""
     if name is None and where:
         raise InputError("Name the effect whose fields these are, such as refund.issued.")
     asked = {"name": "effects", "never": [*EFFECTS] if name is None else name, "where": dict(where)}
-    patterns = parse_check((await served.read_checks([asked]))[0]).patterns()
-    entries = [*served.world.entries]
+    patterns = parse_check((await player.read_checks([asked]))[0]).patterns()
+    entries = [*player.run.world.entries]
     cases = await asyncio.to_thread(correlate, entries)
     return [
         entry.data | {"service": entry.service, "key": case.key, "seq": entry.seq}

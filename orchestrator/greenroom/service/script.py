@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from greenroom.play.file.plain import Named
+from greenroom.play.file.naming import Named
 from greenroom.play.outcomes import Outcome
 from greenroom.service.errors import Refused
 from greenroom_core.trace import Entry

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema
 
 from greenroom.errors import InputError
 from greenroom.play.file.mistakes import unknown
-from greenroom.play.file.plain import plan_names
+from greenroom.play.file.naming import plan_names
 from greenroom.play.file.plan import App, Scenario, Workflow
 from greenroom.service.reach import Reach
 from greenroom.twins import installed_twins

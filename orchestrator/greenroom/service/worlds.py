@@ -90,10 +90,10 @@ class Worlds:
 
     async def finish(self, served: ServedRun, checks: object) -> bool:
         """False if another request had finished it, or it was rebuilt, while this one waited for its turn."""
-        async with served.turn():
+        async with served.turn() as player:
             if self.open.get(served.id) is not served:
                 return False
-            await served.end(checks)
+            await player.end(checks)
             await self._close(served)
             return True
 

@@ -144,8 +144,8 @@ class Sitting:
             raise InputError("This world was judged when its test returned. Put last checks in the mark's `checks`.")
 
     async def play(self, steps: list[object]) -> Json:
-        async with self._served.turn():
-            done = await self._served.play(steps)
+        async with self._served.turn() as player:
+            done = await player.play(steps)
         if failed := [entry.data for entry in done if entry.data["outcome"] in ("stalled", "unknown")]:
             # Whether a step that was not met is the app's fault is the judge's to say.
             judgement = await asyncio.to_thread(judge, self._served.so_far())
@@ -156,22 +156,22 @@ class Sitting:
         return deepcopy(self._served.script.saved)
 
     async def effects(self, name: str | None, where: Mapping[str, Any]) -> list[Json]:
-        async with self._served.turn():
-            await self._served.settle()
-            found = await reading.effects(self._served, name, where)
+        async with self._served.turn() as player:
+            await player.settle()
+            found = await reading.effects(player, name, where)
         self._was_read = True
         return deepcopy(found)
 
     async def record(self, name: str) -> Json:
-        async with self._served.turn():
-            await self._served.settle()
+        async with self._served.turn() as player:
+            await player.settle()
         self._was_read = True
         known = reading.records(self._served)
         return deepcopy(dict(known[reading.record_name(name, known)]))
 
     async def check(self, checks: list[object]) -> None:
-        async with self._served.turn():
-            checked = await self._served.check(checks)
+        async with self._served.turn() as player:
+            checked = await player.check(checks)
         if checked.judgement.verdict != "held":
             raise self._not_held(checked.entries, checked.judgement, {})
 
@@ -199,9 +199,9 @@ class Sitting:
     async def _is_troubled(self) -> bool:
         """A test with no check stands on its own asserts, unless the run gives a reason to doubt what they saw."""
         served = self._served
-        async with served.turn():
+        async with served.turn() as player:
             if len(served.world.entries) > 2 and not served.script.halted:
-                await served.settle()
+                await player.settle()
         entries = served.so_far()
         run = Standing(Facts(entries))
         blockers = len(run.blockers) - (not run.alive and not self._was_read)

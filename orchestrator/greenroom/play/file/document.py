@@ -29,6 +29,10 @@ def read_document(path: Path, mistakes: Mistakes) -> Node:
     return Node(builder.build(root).value, builder.place(root))
 
 
+def adopted(value: object, name: str) -> Node:
+    return Node(adopt(value, name), Place(name))
+
+
 def adopt(value: Any, name: str, depth: int = 0) -> Any:
     """Plain data as if a file held it. Its places are paths from `name`. Raises Unreadable."""
     if depth > DEEPEST:

@@ -4,23 +4,22 @@ Each function raises InputError, which lists the mistakes by their paths, such a
 """
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from greenroom.play.file.document import adopt
+from greenroom.play.file.document import adopted
 from greenroom.play.file.mistakes import Mistakes, collecting
+from greenroom.play.file.naming import Named
 from greenroom.play.file.plan import App, PlannedStep
 from greenroom.play.file.planning import Planner, flattened
 from greenroom.play.file.resolve import with_text_fields
-from greenroom.play.file.scenario import check_mistakes, read_refs
+from greenroom.play.file.scenario import check_mistakes
 from greenroom.play.file.scope import Scope
 from greenroom.play.file.seeded import Seeded
 from greenroom.play.file.step_shapes import WrittenStep, read_steps
 from greenroom.play.file.templates import Filler, Names
 from greenroom.play.file.values import Later, Node, Place, unplaced
-from greenroom.play.file.variables import fill_vars, read_vars
 from greenroom.play.file.vendor_routes import VendorRoutes
-from greenroom.play.wiring import wiring_names
 from greenroom.twins import installed_twins
 
 MOST_ITEMS = 1000
@@ -29,16 +28,6 @@ MOST_ITEMS = 1000
 _PROCESS_STEPS = ("kill", "start", "restart", "exec")
 _NO_PROCESS = "Greenroom does not run this app, and no request makes it run, start or stop a process"
 _EARLIER = Place("an earlier request")
-
-
-@dataclass(frozen=True)
-class Named:
-    """What steps have named, for later steps and checks to use. `saves` gives each value's fields, where known."""
-
-    marks: Collection[str] = ()
-    saves: Mapping[str, tuple[str, ...] | None] = field(default_factory=dict)
-    deciders: Collection[str] = ()
-    made: Collection[str] = ()
 
 
 @dataclass(frozen=True)
@@ -51,16 +40,6 @@ class Setting:
     wiring: Collection[str]
     records: Mapping[str, Any]
     named: Named
-
-
-def plan_names(written: Mapping[str, Any], seed: Mapping[str, Any]) -> tuple[dict[str, Any], tuple[str, ...]]:
-    """From `vars`, `key` and `refs`: the filled-in vars with the key, and the full names of the refs."""
-    with collecting() as mistakes:
-        variables, key, refs = (_node(written.get(name), name) for name in ("vars", "key", "refs"))
-        names = fill_vars(read_vars(variables, wiring_names(), mistakes), key, wiring_names(), mistakes)
-        twins = installed_twins()
-        full = read_refs(Scope(mistakes, VendorRoutes(twins), None, Seeded(seed, twins), names), refs)
-    return unplaced(names.known), full
 
 
 def plan_steps(written: object, setting: Setting, before: int) -> tuple[tuple[PlannedStep, ...], Named]:
@@ -89,15 +68,11 @@ def plan_checks(written: object, setting: Setting) -> tuple[Mapping[str, Any], .
     return tuple(with_text_fields(unplaced(node.value)) for node in nodes)
 
 
-def _node(value: object, name: str) -> Node:
-    return Node(adopt(value, name), Place(name))
-
-
 def _listed(written: object, name: str, mistakes: Mistakes) -> Node:
     if isinstance(written, list) and len(written) > MOST_ITEMS:
         mistakes.add(Place(name), f"a request holds at most {MOST_ITEMS:,} {name}")
         written = []
-    return _node(written, name)
+    return adopted(written, name)
 
 
 def _scope(setting: Setting, mistakes: Mistakes) -> Scope:

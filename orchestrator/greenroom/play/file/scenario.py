@@ -9,6 +9,7 @@ from greenroom.judge.definitions import parse_check, references
 from greenroom.play.file.app_parts import read_trials
 from greenroom.play.file.comparing import read_applies
 from greenroom.play.file.mistakes import Mistakes
+from greenroom.play.file.naming import read_refs
 from greenroom.play.file.plan import App, Scenario
 from greenroom.play.file.planning import Planner, read_faults
 from greenroom.play.file.resolve import fill_check, fill_env, with_text_fields
@@ -18,8 +19,8 @@ from greenroom.play.file.seed_building import SeedBuilder
 from greenroom.play.file.seed_reading import Seed, SeedReader
 from greenroom.play.file.seeded import Seeded
 from greenroom.play.file.step_shapes import read_steps
-from greenroom.play.file.templates import Filler, Names, names_in
-from greenroom.play.file.values import Later, Map, Node, Place, as_text, describe, is_scalar, leaves, unplaced
+from greenroom.play.file.templates import Names, names_in
+from greenroom.play.file.values import Later, Map, Node, Place, as_text, describe, leaves, unplaced
 from greenroom.play.file.variables import fill_vars, read_vars
 from greenroom.play.file.vendor_routes import VendorRoutes
 from greenroom.play.wiring import wiring_names
@@ -207,22 +208,3 @@ def check_mistakes(scope: Scope, node: Node, taken: dict[str, Place]) -> list[tu
             problems.append((("name",), f"the check {taken[name].near} is also named {describe(name)}. Rename one"))
         taken.setdefault(name, node.place)
     return [(node.at(trail).place, message) for trail, message in problems]
-
-
-def read_refs(scope: Scope, listed: Node) -> tuple[str, ...]:
-    filler = Filler(scope.names)
-    filled = filler.fill(listed.value)
-    scope.mistakes.extend(listed, filler.problems)
-    if not filled or filler.problems:
-        return ()
-    if scope.key is None:
-        scope.report(listed, "'refs' tie records to the scenario's 'key', and it has none. Give it one")
-    refs = []
-    for index, ref in enumerate(filled if isinstance(filled, list) else [filled]):
-        if not is_scalar(ref):
-            scope.report(listed[index], f"'refs' lists the ids of seeded records, and one is {describe(ref)}")
-        elif scope.seeded is not None:
-            full_name, mistake = scope.seeded.full_name(as_text(ref))
-            scope.report(listed[index], mistake)
-            refs.append(full_name)
-    return tuple(dict.fromkeys(refs))

@@ -10,11 +10,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from greenroom.play.file.document import adopt, read_document
+from greenroom.play.file.document import adopted, read_document
 from greenroom.play.file.mistakes import Mistakes, Unreadable, advice, unknown
 from greenroom.play.file.source import rehearsal_file
 from greenroom.play.file.validation import validate
-from greenroom.play.file.values import Node, Place, as_text, describe, is_scalar
+from greenroom.play.file.values import Node, as_text, describe, is_scalar
 from greenroom_core.clock import from_iso
 from greenroom_core.twin import Twin
 from greenroom_core.values import Duration, Model, parse_duration
@@ -128,7 +128,7 @@ class SeedReader:
         @cache
         def items_for(start: float) -> tuple[Item, ...]:
             data = import_module(f"greenroom.play.seeds.{path.stem}").seed(int(start))
-            return self._mapping(Node(adopt(data, name), Place(name)), None).items
+            return self._mapping(adopted(data, name), None).items
 
         return self._modules.setdefault(name, Seed(dated=(items_for,)))
 

@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from greenroom.play.file.document import adopt
+from greenroom.play.file.document import adopted
 from greenroom.play.file.mistakes import collecting
 from greenroom.play.file.seed_building import SeedBuilder
 from greenroom.play.file.seed_reading import SeedReader
-from greenroom.play.file.values import Node, Place
 from greenroom.twins import installed_twins
 
 __all__ = ["build_from", "build_inline", "load_seed"]
@@ -32,7 +31,7 @@ def build_from(seed: object, folder: Path | None) -> dict[str, Any]:
     """A seed as a rehearsal file in `folder` would give it."""
     twins = installed_twins()
     with collecting() as mistakes:
-        read = SeedReader(twins, mistakes).read(Node(adopt(seed, "seed"), Place("seed")), folder)
+        read = SeedReader(twins, mistakes).read(adopted(seed, "seed"), folder)
         data = SeedBuilder(twins, mistakes).build(read)
     assert data is not None
     return data

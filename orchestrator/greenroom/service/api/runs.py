@@ -52,8 +52,8 @@ async def play_steps(ask: Ask) -> Any:
     """Play steps until one fails. None is played if any has a mistake, or would run, start or stop a process."""
     steps = (await ask.body(models.Steps, bare="steps")).steps
     served = await ask.service.held(ask.run)
-    async with served.turn():
-        done = await served.play(steps)
+    async with served.turn() as player:
+        done = await player.play(steps)
     played = [{name: value for name, value in e.data.items() if name != "event"} | {"seq": e.seq} for e in done]
     return {"ok": count_played(done) == len(steps), "steps": played}
 

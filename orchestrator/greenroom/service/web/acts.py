@@ -31,11 +31,11 @@ async def play(served: ServedRun, state: State, form: Form) -> Entry:
     # What a person types is text, and names no variable.
     step = {do: literal({name: value for name, value in _STEPS[do](state, form).items() if value is not None})}
     try:
-        async with asyncio.timeout(_WAIT_FOR_TURN) as waiting, served.turn():
+        async with asyncio.timeout(_WAIT_FOR_TURN) as waiting, served.turn() as player:
             waiting.reschedule(None)
             if do in ("click", "submit") and "slack" not in served.world.subscribed:
                 raise Refused(409, _no_slack(served))
-            return (await served.play([step]))[-1]
+            return (await player.play([step]))[-1]
     except TimeoutError:
         raise Refused(409, "Other steps are being played in this world. Try again once they have ended.") from None
 
