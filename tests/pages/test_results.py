@@ -120,14 +120,20 @@ def test_each_cell_of_a_sweep_opens_its_run_from_the_home_or_from_a_copy(tmp_pat
     assert (refused.status, "does not verify" in refused.err) == (2, True)
 
 
-@pytest.mark.slow
-def test_a_production_case_stands_beside_its_rehearsal_and_the_fidelity_record_is_shown(tmp_path):
+@pytest.fixture
+def live(tmp_path):
+    """A home with a rehearsal, and one observed case that differs from it."""
     with production(tmp_path, ["the plain path"], {"period-end-1": "month"}) as live:
         live.ask("period-end-1")
         live.choose("A refund", "period-end-1")
         live.pass_on()
         live.observed()
         live.stop()
+    return live
+
+
+@pytest.mark.slow
+def test_a_production_case_stands_beside_its_rehearsal_and_the_fidelity_record_is_shown(tmp_path, live):
     record = {"date": "2026-12-01T10:00:00Z", "base_url": "https://api.example", "stopped": None}
     record |= {"agree": 7, "differ": 1, "skipped": 0, "probes": [{"name": "a drifted probe", "outcome": "differ"}]}
     (tmp_path / ".greenroom/fidelity").mkdir()
@@ -148,13 +154,7 @@ def test_a_production_case_stands_beside_its_rehearsal_and_the_fidelity_record_i
 
 
 @pytest.mark.slow
-def test_a_comparison_on_a_page_honours_the_rehearsal_file_as_the_command_does(tmp_path, monkeypatch):
-    with production(tmp_path, ["the plain path"], {"period-end-1": "month"}) as live:
-        live.ask("period-end-1")
-        live.choose("A refund", "period-end-1")
-        live.pass_on()
-        live.observed()
-        live.stop()
+def test_a_comparison_on_a_page_honours_the_rehearsal_file_as_the_command_does(tmp_path, live, monkeypatch):
     sides = ("fact", "rehearsal", "production")
     accepted = [
         {name: difference[name] for name in sides} | {"reason": "Plans now run out."}
