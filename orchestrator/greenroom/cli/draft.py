@@ -5,8 +5,6 @@ import re
 import sys
 from pathlib import Path
 
-import orjson
-
 from greenroom.cli import streams
 from greenroom.cli.exits import INVALID, OK
 from greenroom.draft import Drafted, draft_checks
@@ -38,7 +36,7 @@ def draft_brief(brief: str, *, seed: str, customer: str | None, out: Path | None
     if file is not None and drafted.drafts:
         file.save(_written(drafted, seed, file))
     if json:
-        streams.write_bytes(orjson.dumps(drafted.as_json(), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+        streams.write_json(drafted.as_json())
     elif file is None and drafted.drafts:
         streams.write_bytes(new_file(drafted, _seed_from(seed, Path())).encode())
     sys.stdout.flush()
@@ -63,7 +61,9 @@ def _read_brief(brief: str) -> str:
 
 
 def _open(out: Path) -> TextFile:
-    file = TextFile(out / "greenroom.yaml" if os.path.isdir(out) else out)  # noqa: PTH112
+    with collecting():
+        path = rehearsal_file(out / "greenroom.yaml") if os.path.isdir(out) else out  # noqa: PTH112
+    file = TextFile(path)
     if file.text:
         with collecting() as mistakes:
             read_document(file.path, mistakes)

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-import orjson
 from rich.console import Console
 
 from greenroom.cli import streams
@@ -22,7 +21,7 @@ from greenroom.fidelity.recording import read_recording
 from greenroom.fidelity.replay import replay
 from greenroom.fidelity.subject import Subject, subject_named, subjects
 from greenroom.fidelity.summaries import Summary
-from greenroom.settings import Settings
+from greenroom.settings import load_settings
 from greenroom_core.clock import to_iso
 
 
@@ -82,7 +81,7 @@ def _probe_live(subject: Subject, text: str | None, base_url: str | None, *, jso
         about = {"date": started, "greenroom_version": version("greenroom"), "record": str(path)}
         summary = summaries.of_live(run) | about
         try:
-            path.write_bytes(_encoded(summary))
+            path.write_bytes(streams.indented_json(summary))
         except OSError as error:
             raise InputError(f"{path}: the record cannot be written: {error.strerror}.") from error
         return summary
@@ -103,7 +102,7 @@ def _probe_live(subject: Subject, text: str | None, base_url: str | None, *, jso
 
 def _records_folder() -> Path:
     """Tried before the first request, so that no run is lost for want of a place to keep it."""
-    folder = Settings().home / "fidelity"
+    folder = load_settings().home / "fidelity"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
@@ -112,12 +111,8 @@ def _records_folder() -> Path:
     return folder
 
 
-def _encoded(summary: Summary) -> bytes:
-    return orjson.dumps(summary, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
-
-
 def _show(summary: Summary, report: Callable[[Console, Summary], None], *, json: bool) -> None:
     if json:
-        streams.write_bytes(_encoded(summary))
+        streams.write_json(summary)
     else:
         report(streams.console(), summary)

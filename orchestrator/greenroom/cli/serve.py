@@ -5,13 +5,10 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-import orjson
-
 from greenroom.cli.exits import OK, Stopped
 from greenroom.cli.loop import run_until_stopped
-from greenroom.cli.streams import complain, write_bytes
+from greenroom.cli.streams import complain, write_json_line
 from greenroom.errors import InputError
-from greenroom.receipts.keys import signing_key
 from greenroom.report.text import count
 from greenroom.service.options import Options
 from greenroom.service.server import Ready, serving
@@ -24,7 +21,10 @@ def run_service(options: Options, *, json: bool) -> int:
     """A signal is how a service is meant to end, so that is a success."""
     settings = load_settings()
     home = Home(settings.home)
-    signing_key()  # a bad one is refused now, and not when the first run is finished
+    if settings.signing_key is not None:
+        from greenroom.receipts.keys import signing_key
+
+        signing_key()  # a bad one is refused now, and not when the first run is finished
 
     async def serve() -> None:
         async with serving(home, options) as ready:
@@ -55,7 +55,7 @@ def _announce(ready: Ready, options: Options, *, json: bool) -> None:
     if ready.superseded is not None:
         complain(f"The seed has changed, so there is a new default world. The last one stays open: {ready.superseded}")
     if json:
-        write_bytes(orjson.dumps({"url": ready.url, "token": ready.token, "run": ready.run, "env": ready.env}) + b"\n")
+        write_json_line({"url": ready.url, "token": ready.token, "run": ready.run, "env": ready.env})
     else:
         env, resumed = ready.env, f", with {count(ready.resumed, 'open world')} resumed" if ready.resumed else ""
         print(

@@ -9,7 +9,8 @@ from typing import Any, Literal
 from pydantic import StrictBool, field_validator
 
 from greenroom.play.file.app_parts import AppHost, Command, NamedProcess, ReadyCheckpoint, Trials
-from greenroom_core.values import Duration, Model
+from greenroom.play.file.validation import SomeTime
+from greenroom_core.values import Model
 from greenroom_relay.faults import FaultSpec
 from greenroom_relay.stubs import Stub
 
@@ -42,11 +43,11 @@ class App(Model):
     """The app's path for each service's webhooks. `click`, `command` and `submit` need `slack`, or `ready: socket`."""
     env: dict[str, str] = {}
     """More variables, beside the wiring."""
-    settle: Duration = 0.2
+    settle: SomeTime = 0.2
     """How long nothing must happen for the app to count as quiet."""
-    patience: Duration = 5.0
+    patience: SomeTime = 5.0
     """How long the app may be quiet before something that it owes counts as missing."""
-    ready_timeout: Duration = 30.0
+    ready_timeout: SomeTime = 30.0
     """How long it may take to become ready."""
     autostart: bool = True
     """With `false`, a `start` step starts it."""
@@ -58,13 +59,6 @@ class App(Model):
     """With `proxy`: other hosts that the app may reach."""
     clock: Literal["world"] | None = None
     """`world` declares that the app takes its time from `GET /clock`, and so sees an `advance`."""
-
-    @field_validator("settle", "patience", "ready_timeout")
-    @classmethod
-    def _some_time(cls, seconds: float) -> float:
-        if seconds == 0:
-            raise ValueError("it must be longer than zero")
-        return seconds
 
     @property
     def is_job(self) -> bool:

@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
+from greenroom.play.file.validation import SomeTime
 from greenroom_core.values import Duration, Model, Whole
 from greenroom_relay.faults import FaultSpec
 
@@ -18,7 +19,7 @@ class Step(Model):
     """The case that the step is about. The default is the enclosing `together`'s, or else the scenario's."""
     save: str | None = None
     """A name under which later steps and checks find the step's result."""
-    timeout: Duration | None = None
+    timeout: SomeTime | None = None
     """How long it may wait. Without it, a step gives up once the app has been quiet for `patience`, or after 60 s."""
     optional: bool = False
     """With `true`, a step that is not met is skipped. Otherwise the scenario stops there."""
@@ -34,13 +35,6 @@ class Step(Model):
         if type(settle) in (int, float) or settle in ("0", "1"):
             raise ValueError(f"{settle} is neither false nor a duration. Write a number with its unit, such as 1s")
         return settle
-
-    @field_validator("timeout")
-    @classmethod
-    def _some_time(cls, timeout: float | None) -> float | None:
-        if timeout == 0:
-            raise ValueError("it must be longer than zero")
-        return timeout
 
 
 class Deciding(Step):

@@ -9,8 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from greenroom.play.file.mistakes import MOST_MISTAKES, Problem, advice
-from greenroom.play.file.syntax import DEEPEST
-from greenroom.play.file.values import Later, Trail, as_text, describe, is_scalar
+from greenroom.play.file.values import DEEPEST, Later, Trail, as_text, describe, is_scalar
 
 NAME = re.compile(r"[^\W\d][\w-]*")
 LARGEST_FILL = 4 * 2**20
@@ -90,6 +89,15 @@ def _step_into(value: Any, key: str, name: str, written: str) -> Any:
             return value[int(key)]
         raise Unresolved(f"{written}: {name!r} has no item {key}. It has {len(value)}, and they count from 0.")
     raise Unresolved(f"{written}: {name!r} is {describe(value)}, so it has no {key!r}.")
+
+
+def literal(value: Any) -> Any:
+    """The same data, written so that filling it in leaves it as it is."""
+    if isinstance(value, Mapping):
+        return {literal(key): literal(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [literal(item) for item in value]
+    return value.replace("${", "$${") if isinstance(value, str) else value
 
 
 def names_in(value: Any) -> Iterator[str]:
