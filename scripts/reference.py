@@ -27,7 +27,7 @@ from greenroom.mcp.server import TOOLS
 from greenroom.play.file.steps import STEPS, Deciding, Step
 from greenroom.play.wiring import wiring_names
 from greenroom.service.api.listener import ROUTES
-from greenroom.settings import Settings
+from greenroom.settings import PREFIX, Settings
 from greenroom.twins import installed_observers, installed_twins
 from greenroom_core.effects import EFFECTS, FAMILIES
 from greenroom_core.twin import ApiTwin
@@ -118,7 +118,7 @@ def options(*command: str) -> Rows:
 def settings() -> Rows:
     yield "Variable", "Default", "Meaning"
     for name, field, meaning in described(Settings):
-        yield f"`{Settings.model_config['env_prefix']}{name.upper()}`", default(field.default), meaning
+        yield f"`{PREFIX}{name.upper()}`", default(field.default), meaning
 
 
 @table

@@ -8,11 +8,12 @@ from pydantic import BaseModel, BeforeValidator, SecretStr, ValidationError
 
 from greenroom.errors import InputError
 
+PREFIX = "GREENROOM_"
 _AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 
 
 class Settings(BaseModel):
-    """Each field is the variable GREENROOM_ and its name, in any letter case. An empty one counts as unset."""
+    """Each field is the variable of its name, after the prefix and in any letter case. An empty one counts as unset."""
 
     home: Path = Path(".greenroom")
     """The home's folder."""
@@ -27,11 +28,11 @@ class Settings(BaseModel):
 
 
 def load_settings() -> Settings:
-    given = {name.lower(): value for name, value in os.environ.items() if value}
+    given = {name.upper(): value for name, value in os.environ.items() if value}
     try:
         return Settings.model_validate(
-            {field: given[name] for field in Settings.model_fields if (name := f"greenroom_{field}") in given}
+            {field: given[name] for field in Settings.model_fields if (name := PREFIX + field.upper()) in given}
         )
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"GREENROOM_{str(first['loc'][0]).upper()}: {first['msg']}.") from error
+        raise InputError(f"{PREFIX}{str(first['loc'][0]).upper()}: {first['msg']}.") from error

@@ -84,6 +84,16 @@ PROJECTS = {
         {"command": "python job.py" if shutil.which("python") else "python3 job.py", "proxy": True},
         ["square"],
     ),
+    "nested package": (
+        {"app.py": "import stripe", "demo/acme/__main__.py": "", "uv.lock": ""},
+        {"command": "uv run python app.py"},
+        ["stripe"],
+    ),
+    "own package": (
+        {"aids/lint/__main__.py": "", "src/shop/__main__.py": "import stripe", "uv.lock": ""},
+        {"command": "uv run python -m shop"},
+        ["stripe"],
+    ),
     "fetch": ({"job.js": "fetch(`${process.env.ZENDESK_BASE_URL}/api/v2/tickets`)"}, {"proxy": False}, ["zendesk"]),
     "null": ({"Procfile": 'web: serve "a: b" # {{ 1 }}\r\n'}, {"command": 'serve "a: b" # {{ 1 }}'}, []),
 }  # fmt: skip

@@ -69,9 +69,14 @@ def _python(folder: Path, texts: Texts, serves: bool) -> Start | None:
             path = shlex.quote(f"{name}:{app[1]}")
             how = f"flask --app {path} run" if app[2] == "Flask" else f"uvicorn {target}{within}"
             return Start(f"{python} -m {how} --port $PORT", name, True)
-    if main := next((name for name in sources if name.endswith("/__main__.py")), None):
-        return Start(f"{python} -m {shlex.quote(_module(main).removesuffix('.__main__'))}", main, serves)
-    entry = _entry([*sources], (".py",)) or next((name for name in sources if "__main__" in sources[name]), None)
+    entry = _entry([*sources], (".py",))
+    mains = sorted(
+        (name for name in sources if name.endswith("/__main__.py")), key=lambda name: _module(name).count(".")
+    )
+    # A package that lies deeper, such as a tool or a copied example, is less likely the app than an `app.py` on top.
+    if mains and (entry in (None, mains[0]) or _module(mains[0]).count(".") == 1):
+        return Start(f"{python} -m {shlex.quote(_module(mains[0]).removesuffix('.__main__'))}", mains[0], serves)
+    entry = entry or next((name for name in sources if "__main__" in sources[name]), None)
     return None if entry is None else Start(f"{python} {shlex.quote(entry)}", entry, serves)
 
 

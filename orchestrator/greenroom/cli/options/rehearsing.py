@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from greenroom.cli.memory import lasting
 from greenroom.cli.options.receipts import SigningKey
 from greenroom.cli.options.shared import Junit, Out, ReceiptAlone, Rehearsal, Scenarios
 from greenroom.cli.options.sweeps import Schedule
@@ -26,7 +27,11 @@ def run(
     schedule: Schedule = None,
 ) -> int:
     """Rehearse the scenarios and write a receipt."""
-    from greenroom.cli.run import run_rehearsal
+    with lasting():
+        from greenroom.cli.run import run_rehearsal
+        from greenroom.twins import installed_twins
+
+        installed_twins()
 
     return run_rehearsal(
         path,
