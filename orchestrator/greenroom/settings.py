@@ -1,18 +1,19 @@
 """What the environment says about Greenroom itself."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BaseModel, BeforeValidator, SecretStr, ValidationError
 
 from greenroom.errors import InputError
 
+PREFIX = "GREENROOM_"
 _AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="GREENROOM_", env_ignore_empty=True)
+class Settings(BaseModel):
+    """Each field is the variable of its name, after the prefix and in any letter case. An empty one counts as unset."""
 
     home: Path = Path(".greenroom")
     """The home's folder."""
@@ -27,8 +28,11 @@ class Settings(BaseSettings):
 
 
 def load_settings() -> Settings:
+    given = {name.upper(): value for name, value in os.environ.items() if value}
     try:
-        return Settings()
+        return Settings.model_validate(
+            {field: given[name] for field in Settings.model_fields if (name := PREFIX + field.upper()) in given}
+        )
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"GREENROOM_{str(first['loc'][0]).upper()}: {first['msg']}.") from error
+        raise InputError(f"{PREFIX}{str(first['loc'][0]).upper()}: {first['msg']}.") from error

@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+from greenroom.currencies import decimals_of
 from greenroom.receipts.lines import write_time
 from greenroom.report.text import clip
 from greenroom_core.clock import from_iso
 
-_WHOLE = "bif clp djf gnf jpy kmf krw mga pyg rwf vnd vuv xaf xof xpf"
-_DECIMALS = dict.fromkeys(_WHOLE.split(), 0) | dict.fromkeys(("bhd", "jod", "kwd", "omr", "tnd"), 3)
 _SYMBOLS = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥"}
 
 _EFFECTS = {
@@ -29,7 +28,7 @@ def money(amount: int, currency: str | None) -> str:
     if not currency:
         return f"{amount:,} minor units"
     currency = currency.lower()
-    decimals = _DECIMALS.get(currency, 2)
+    decimals = decimals_of(currency)
     whole, fraction = divmod(abs(amount), 10**decimals)
     number = f"{whole:,}.{fraction:0{decimals}}" if decimals else f"{whole:,}"
     sign = "\N{MINUS SIGN}" if amount < 0 else ""
@@ -93,6 +92,6 @@ def effect_words(data: Mapping[str, Any]) -> tuple[str, str]:
         case "record":
             about = [data["record"]]
         case _:
-            target = data.get("charge") or data.get("subscription") or (None if "form" in data else data["id"])
-            about = [_FORMS.get(data.get("form", "")), target, data.get("customer")]
+            form = _FORMS.get(data.get("form", "")) if name == "credit.issued" else None
+            about = [form or data.get("charge") or data.get("subscription") or data["id"], data.get("customer")]
     return title, one_line(" · ".join(str(part) for part in about if part))
