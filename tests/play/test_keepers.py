@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shlex
 import signal
 import socket
 import sys
@@ -161,3 +162,9 @@ async def test_the_trace_says_so_if_the_last_kill_left_a_process(rehearse, tmp_p
         outsider.bind("outsider")
         played = await rehearse(source, checks=[NO_REFUND])
     assert played.end["untidy"] == "The app may have outlived the run: a process of it could not be killed."
+
+
+async def test_the_cpu_time_of_a_spare_keepers_launch_is_counted(spare, tmp_path):
+    before = launch.keepers.cpu_seconds()
+    await run(f"{shlex.quote(sys.executable)} -c 'import time\nwhile time.process_time() < 0.3: pass'", tmp_path)
+    assert launch.keepers.cpu_seconds() - before > 0.25

@@ -3,10 +3,10 @@
 import asyncio
 import signal
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
 from typing import Any, TypeVar
 
 from greenroom.cli.exits import Stopped, ignore_signals, stop_signals
+from greenroom.loops import new_loop
 
 T = TypeVar("T")
 
@@ -38,11 +38,3 @@ def run_until_stopped(work: Callable[[], Coroutine[Any, Any, T]]) -> T:
             raise Stopped(received[0])
         for number, handler in handlers.items():
             signal.signal(number, handler)
-
-
-def new_loop() -> asyncio.AbstractEventLoop:
-    with suppress(ImportError):
-        import uvloop
-
-        return uvloop.new_event_loop()
-    return asyncio.new_event_loop()

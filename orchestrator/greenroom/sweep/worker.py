@@ -2,18 +2,18 @@
 
 import asyncio
 import gzip
-import os
 import pickle
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from greenroom.cli.loop import new_loop
 from greenroom.judge import judge
 from greenroom.judge.facts import Facts
 from greenroom.judge.laid import Laid
 from greenroom.judge.receipt import JudgedRun, judged_run
+from greenroom.loops import new_loop
+from greenroom.play.app.keepers import keepers
 from greenroom.play.file.plan import Rehearsal, Scenario
 from greenroom.play.file.schedule import as_move
 from greenroom.play.runner import Played, play
@@ -57,7 +57,7 @@ class Outcome:
 
 def perform(order: Order) -> tuple[Outcome, bytes]:
     """The outcome, and the content of its trace's file."""
-    before = sum(os.times()[:4])
+    before = keepers.cpu_seconds()
     rehearsal, job = _unpickled(order.rehearsal), order.job
     scenario = rehearsal.scenarios[0]
     scenario = replace(scenario, schedule=tuple(map(as_move, job.moves)), sweep=job.note)
@@ -79,7 +79,7 @@ def perform(order: Order) -> tuple[Outcome, bytes]:
     output = "" if judgement.verdict == "held" else "\n".join(played.output.splitlines()[-OUTPUT_LINES:])
     judged = judged_run(order.run, entries, judgement, trace)
     escalates = job.note["role"] == "clean" and bool(Laid(Facts(entries)).alerts)
-    busy = sum(os.times()[:4]) - before
+    busy = keepers.cpu_seconds() - before
     return Outcome(judged, summary, points, output, busy, played.rested, seed_in is None, escalates), content
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import pytest
 
-from greenroom.cli.loop import new_loop
+from greenroom.loops import new_loop
 from greenroom.service.embedded import embedded
 from greenroom.service.service import Service
 from greenroom.settings import load_settings

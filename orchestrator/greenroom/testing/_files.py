@@ -9,8 +9,8 @@ from typing import Any
 import pytest
 
 from greenroom.cli.hints import command
-from greenroom.cli.loop import new_loop
 from greenroom.errors import InputError
+from greenroom.loops import new_loop
 from greenroom.play.app.build import build_app
 from greenroom.play.file import Rehearsal, Scenario, load_rehearsal
 from greenroom.project.advice import wiring_advice

@@ -1,5 +1,6 @@
 """Starting keepers, and using one again once all that it kept is dead."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -75,6 +76,16 @@ class Keepers:
             self._waiting.append(keeper)
         else:
             keeper.end()
+
+    def cpu_seconds(self) -> float:
+        """Of this process and of all its launches that have ended. The system leaves out those of a waiting keeper."""
+        import psutil
+
+        seconds = sum(os.times()[:4])
+        for keeper in self._waiting:
+            with suppress(psutil.Error):
+                seconds += sum(psutil.Process(keeper.pid).cpu_times()[:4])
+        return seconds
 
 
 keepers = Keepers()
