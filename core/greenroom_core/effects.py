@@ -46,6 +46,7 @@ EFFECTS: dict[str, tuple[str, ...]] = {
     "record.changed": ("kind",),
 }
 """Each effect's own fields."""
+_FIELD_NAMES = {effect: frozenset(names) for effect, names in EFFECTS.items()}
 
 FAMILIES: dict[str, tuple[str, ...]] = {
     "money.out": ("refund.issued", "credit.issued"),
@@ -65,7 +66,7 @@ class Effect:
     fields: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.fields.keys() != set(EFFECTS[self.name]):
+        if self.fields.keys() != _FIELD_NAMES[self.name]:
             raise ValueError(f"{self.name} has the fields {EFFECTS[self.name]}, not {tuple(self.fields)}")
 
 

@@ -7,6 +7,8 @@ EntryKind = Literal[
     "seed", "step", "call", "change", "effect", "delivery", "checkpoint", "decision", "fault", "app", "clock"
 ]
 ENTRY_KINDS: tuple[str, ...] = get_args(EntryKind)
+HEAD_KINDS: tuple[EntryKind, ...] = tuple(kind for kind in get_args(EntryKind) if kind not in ("change", "effect"))
+"""The kinds that a commit may begin with. Its changes and effects follow."""
 
 
 @dataclass(slots=True)  # not frozen only because that is slow

@@ -10,7 +10,7 @@ import aiohttp
 
 from greenroom_core.outbox import MAIL, OUTBOX
 from greenroom_core.records import Record
-from greenroom_core.trace import Entry
+from greenroom_core.trace import HEAD_KINDS, Entry
 from greenroom_relay.courier import Courier
 from greenroom_relay.faults.webhooks import WEBHOOK_FAULTS
 from greenroom_relay.tenant import Closed, Tenant
@@ -31,7 +31,7 @@ class Pump:
         self._tasks: set[asyncio.Task[Any]] = set()
         self._timer: Record | None = None
         self._wake = asyncio.Event()
-        self._world.listen(self._on_entry)
+        self._world.listen(self._on_entry, *HEAD_KINDS)
         self._spawn(self._run())
 
     @property

@@ -28,7 +28,7 @@ from greenroom.sweep import worker
 P = ParamSpec("P")
 T = TypeVar("T")
 
-MOST_PER_CORE = 12
+MOST_PER_CORE = 16
 HEADROOM = 4.0
 """Schedules that wait long come in stretches, so with just enough runs on average a core would often have none."""
 SPARE_KEEPERS = 4

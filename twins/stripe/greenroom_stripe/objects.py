@@ -96,6 +96,8 @@ def at_path(view: View, kind: Kind, id: str, param: str = "id") -> Record:
 
 def merged_metadata(old: Mapping[str, str] | None, sent: Mapping[str, str] | None) -> dict[str, str]:
     """Keys that are sent replace old ones, an empty value removes its key, and no map at all removes every key."""
+    if not old and not sent:
+        return {}
     merged = {} if sent is None else {key: value for key, value in {**(old or {}), **sent}.items() if value}
     if len(merged) > 50:
         raise BadRequest(f"Metadata can have up to 50 keys, but you've set {len(merged)}.", "metadata")

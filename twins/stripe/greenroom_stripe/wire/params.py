@@ -15,6 +15,7 @@ from greenroom_stripe.wire.form import as_list, is_list
 
 T = TypeVar("T")
 _CLEARABLE = object()
+_SCALARS = frozenset([str, int, bool, type(None)])
 _LOCALES = """
 auto bg cs da de el en en-GB es es-419 et fi fil fr fr-CA hr hu id it ja ko lt lv ms mt nb nl pl pt pt-BR ro ru sk sl
 sv th tr vi zh zh-HK zh-TW
@@ -133,7 +134,9 @@ class Params(Model):
 
     def given(self, names: str) -> Record:
         """Those of the named parameters that were sent."""
-        return self.model_dump(include=self.model_fields_set.intersection(names.split()))
+        sent = self.model_fields_set.intersection(names.split())
+        given = {name: value for name, value in self.__dict__.items() if name in sent}
+        return given if _SCALARS.issuperset(map(type, given.values())) else self.model_dump(include=sent)
 
     def relayed(self, names: str) -> Record:
         """As `given`, but as input for another model: nested parameters keep which of theirs were sent."""
