@@ -21,11 +21,9 @@ with_adoption = pytest.mark.skipif(sys.platform != "linux", reason="Only on Linu
 @pytest.fixture
 def spare(monkeypatch):
     keepers = Keepers()
-    keepers.spares = 1
     monkeypatch.setattr(launch, "keepers", keepers)
-    yield
-    for keeper in keepers._waiting:
-        keeper.end()
+    with keepers.sparing(1):
+        yield
 
 
 async def run(command, folder, **env):
@@ -168,3 +166,10 @@ async def test_the_cpu_time_of_a_spare_keepers_launch_is_counted(spare, tmp_path
     before = launch.keepers.cpu_seconds()
     await run(f"{shlex.quote(sys.executable)} -c 'import time\nwhile time.process_time() < 0.3: pass'", tmp_path)
     assert launch.keepers.cpu_seconds() - before > 0.25
+
+
+async def test_spare_keepers_end_with_their_block(tmp_path):
+    with launch.keepers.sparing(1):
+        _, [keeper] = await run("echo $PPID", tmp_path)
+        assert psutil.pid_exists(int(keeper))
+    assert not psutil.pid_exists(int(keeper))

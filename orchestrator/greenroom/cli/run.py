@@ -10,6 +10,7 @@ from greenroom.cli.hints import command
 from greenroom.cli.loop import run_until_stopped
 from greenroom.errors import InputError
 from greenroom.judge.receipt import RunRecord
+from greenroom.play.app.keepers import keepers
 from greenroom.play.file import load_rehearsal
 from greenroom.play.file.schedule import under_schedule
 from greenroom.play.trials import plays, with_count
@@ -55,6 +56,7 @@ def run_rehearsal(
 
     with (
         logging_to_stderr(settings.log_level, settings.log_format),
+        keepers.sparing(workers),
         Progress(
             console, title=title, total=total, workers=workers, unit="scenario" if total == len(scenarios) else "run"
         ) as progress,

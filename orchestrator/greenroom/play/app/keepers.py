@@ -4,8 +4,8 @@ import os
 import socket
 import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 KEEPER = Path(__file__).with_name("keeper.py")
@@ -52,11 +52,22 @@ class Keeper:
 
 
 class Keepers:
-    """Up to `spares` of them wait for another launch, until this process ends. It must not fork while any does."""
+    """Up to `spares` of them wait for another launch. This process must not fork while any does."""
 
     def __init__(self) -> None:
         self.spares = 0
         self._waiting: list[Keeper] = []
+
+    @contextmanager
+    def sparing(self, spares: int) -> Iterator[None]:
+        """Have that many spares for as long as the block lasts."""
+        self.spares = spares
+        try:
+            yield
+        finally:
+            self.spares = 0
+            while self._waiting:
+                self._waiting.pop().end()
 
     def hire(self, descriptors: Sequence[int]) -> Keeper:
         """A keeper that has been handed the descriptors of a launch."""
