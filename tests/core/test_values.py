@@ -44,9 +44,11 @@ def test_money_in_major_units_is_never_read_as_minor_ones(value):
 
 
 def test_json_is_refused_beyond_its_depth():
-    assert decode_json("[" * MAX_DEPTH + "]" * MAX_DEPTH) is not None
-    with pytest.raises(ValueError, match="nested"):
-        decode_json("[" * 300 + "]" * 300)
+    deepest = "[" * MAX_DEPTH + "1" + "]" * MAX_DEPTH
+    assert str(decode_json(deepest)) == deepest
+    for text in (f"[{deepest}]", "[" * 300 + "]" * 300):
+        with pytest.raises(ValueError, match="nested"):
+            decode_json(text)
 
 
 def test_a_literal_segment_beats_a_variable_but_only_on_a_route_that_exists():

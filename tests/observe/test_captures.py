@@ -2,6 +2,7 @@
 
 import pytest
 
+from greenroom.errors import InputError
 from greenroom.observe import neighbourhood
 from greenroom.observe.reading import captured_keys, read_capture
 from greenroom_core.effects import ADJUSTMENTS
@@ -110,7 +111,7 @@ async def test_bodies_and_addresses_are_kept_when_asked_and_that_cannot_change_m
     assert (opened["requester"], opened["text"]) == ("ana@example.com", "We are moving.")
     assert effects(capture, "message.posted")[0].data["text"] == "Ana is moving."
     world.configure(ALL)
-    with pytest.raises(Exception, match="--forget"):
+    with pytest.raises(InputError, match="--forget"):
         await world.observe()
 
 

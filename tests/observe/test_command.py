@@ -9,6 +9,7 @@ import time
 import pytest
 
 from greenroom.observe.reading import read_capture
+from greenroom.play.file.load import load_production
 from tests.cli.support import GREENROOM, environment, greenroom
 from tests.observe.support import SEED, effects
 from tests.service.harness import eventually, send
@@ -80,6 +81,8 @@ def test_a_mistake_is_named_before_anything_is_read(tmp_path, text, flags, words
 def test_a_rehearsal_checks_the_section_too_and_the_docs_example_loads(tmp_path):
     section = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/observe.md").read_text(), re.S)[1]
     rest = "app: {command: 'true'}\nscenarios: [{name: a, checks: [{name: b, never: money.out}]}]\n"
+    (tmp_path / "greenroom.yaml").write_text(section)
+    assert load_production(tmp_path / "greenroom.yaml")[0].name == "cancellation"
     (tmp_path / "greenroom.yaml").write_text(section.replace("zendesk:", "zendsk:") + rest)
     assert greenroom(tmp_path, "run").err.strip().endswith("unknown key 'zendsk'. Did you mean 'zendesk'?")
 

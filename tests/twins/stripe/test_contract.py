@@ -54,7 +54,7 @@ def test_no_value_of_any_parameter_breaks_the_twin():
 
 def test_every_served_route_has_a_file_that_must_call_it():
     assert len(SERVED) >= 150
-    assert [route for route in SERVED if owner(*route) is None] == []
+    assert {owner(*route) for route in SERVED} == OWNERS.keys()
     assert all((ROOT / "tests/twins/stripe" / f"test_{name}.py").exists() for name in OWNERS)
 
 

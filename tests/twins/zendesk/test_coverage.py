@@ -1,15 +1,14 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
 
 from greenroom_zendesk.wire.dispatch import table
 from greenroom_zendesk.wire.routes import SERVED
 from scripts import catalog_zendesk
-from tests.support import SHARED
+from tests.support import ROOT, SHARED
 
-README = Path(__file__).parents[3] / "twins/zendesk/README.md"
+README = ROOT / "twins/zendesk/README.md"
 DATA = SHARED / "data/zendesk"
 needs_data = pytest.mark.skipif(not DATA.exists(), reason="Zendesk's spec and recordings are not here")
 

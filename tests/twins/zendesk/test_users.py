@@ -2,10 +2,7 @@ import pytest
 from zenpy.lib.api_objects import User
 
 from tests.twins.zendesk.desk import ANA, BEN, BILLING, MARIA
-
-
-def ids(found):
-    return [item.id for item in found]
+from tests.twins.zendesk.tours import ids
 
 
 def test_a_user_needs_only_a_name_and_can_be_updated(desk):
