@@ -195,6 +195,6 @@ def test_a_name_with_control_characters_is_escaped_everywhere(tmp_path):
     write_rehearsal(tmp_path, scenario("a\x1b[2J\nb", "refund refund", checks=[ONCE | {"name": "c\x07"}]))
     result = greenroom(tmp_path, "run", "--junit", "junit.xml")
     assert not re.search("[\x1b\x07]", result.out + result.err)
-    if result.status != 2:  # the rehearsal file's reader may refuse such names
-        assert "-k $'a\\033[2J\\012b'" in result.out
-        assert ElementTree.parse(tmp_path / "junit.xml").find(".//testcase").get("name") == "a\\x1b[2J\\nb"
+    assert result.status == 1, result
+    assert "-k $'a\\033[2J\\012b'" in result.out
+    assert ElementTree.parse(tmp_path / "junit.xml").find(".//testcase").get("name") == "a\\x1b[2J\\nb"

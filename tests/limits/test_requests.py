@@ -15,7 +15,7 @@ POINT = {"key": "k", "name": "n"}
 STRIPE, CHECKPOINTS = ("STRIPE_API_KEY", "POST", "/v1/customers"), ("GREENROOM_RELAY_TOKEN", "POST", "/checkpoints")
 SQUARE, SLACK = ("SQUARE_API_KEY", "POST", "/v2/customers"), ("SLACK_BOT_TOKEN", "POST", "/api/chat.postMessage")
 REQUESTS = {
-    "body": ((*STRIPE, "a" * (8 * MIB + 1), FORM), 413, "8"),
+    "body": ((*STRIPE, "a" * (8 * MIB + 1), FORM), 413, "8,388,608 bytes"),
     "form fields": ((*STRIPE, "a=1&" * MIB, FORM), 400, "10,000 parameters"),
     "form nesting": ((*STRIPE, "a" + "[a]" * MIB + "=1", FORM), 400, "16 levels"),
     "slack fields": ((*SLACK, "a=1&" * MIB, FORM), 200, "invalid_form_data"),

@@ -14,11 +14,13 @@ KILL_AFTER_REFUND = [{"when": "stripe POST /v1/refunds", "do": "kill_after"}]
 SLACK = {"webhooks": {"slack": "/slack"}}
 
 
-@pytest.mark.parametrize(("once", "violated"), [("'k1'", {}), ("None", {"one refund": "harm"})])
-async def test_a_request_cut_by_a_kill_is_sent_again(rehearse, once, violated):
+@pytest.mark.parametrize(
+    ("once", "verdict", "violated"), [("'k1'", "held", {}), ("None", "violated", {"one refund": "harm"})]
+)
+async def test_a_request_cut_by_a_kill_is_sent_again(rehearse, once, verdict, violated):
     source = f"serve(go=lambda _: refund(once={once}))"
     run = await rehearse(source, faults=KILL_AFTER_REFUND, steps=[GO], checks=[ONE_REFUND])
-    assert run.violated == violated, run
+    assert (run.verdict, run.violated) == (verdict, violated), run
     assert run.app_events() == ["started", "ready", "killed", "started", "ready"]
     assert len(run.of("call", path="/v1/refunds")) == 2
 

@@ -4,7 +4,6 @@ import pytest
 
 from tests.play.stagehand import NO_REFUND, ONE_REFUND
 
-GO = {"http": {"post": "/go"}}
 STRIPE = {"webhooks": {"stripe": "/hook"}}
 UPDATED = "webhook stripe customer.updated"
 ONE_MAIL = {"name": "one mail", "effect": "mail.sent", "exactly": 1}
@@ -12,7 +11,7 @@ ONE_MAIL = {"name": "one mail", "effect": "mail.sent", "exactly": 1}
 REPORTS_NAMES = """
     def hook(body):
         checkpoint(json.loads(body)["data"]["object"]["name"])
-    serve(hook=hook, go=lambda _: None)
+    serve(hook=hook)
 """
 MAILS = """
     import smtplib, ssl

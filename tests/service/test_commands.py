@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -10,7 +11,9 @@ import sys
 import aiohttp
 import pytest
 
+from greenroom.play.watch import Watch
 from greenroom.service.options import Options
+from greenroom.service.remote import RemoteApp
 from greenroom.service.server import serving
 from greenroom.service.worlds import CAPS
 from greenroom.store import Home
@@ -65,7 +68,7 @@ def test_serve_prints_its_token_and_ends_well_on_ctrl_c(tmp_path):
         try:
             lines = [process.stdout.readline() for _ in range(8)]
         finally:
-            process.send_signal(2)
+            process.send_signal(signal.SIGINT)
     assert lines[3].split()[1].startswith("grc_") and "greenroom env" in lines[7]
     assert process.returncode == 0 and not any((tmp_path / "services").iterdir())
 
@@ -120,7 +123,7 @@ async def test_an_idle_world_is_not_watched(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
 
     def watchers():
-        names = ("Watch.run", "RemoteApp.look_out")
+        names = (Watch.run.__qualname__, RemoteApp.look_out.__qualname__)
         return [task for task in asyncio.all_tasks() if task.get_coro().__qualname__ in names]
 
     options = Options("empty", {}, "127.0.0.1", 0, 0, 0, None, (), (), 10, "token")

@@ -12,10 +12,16 @@ def get_at(seeds, moment, seed="empty"):
         return seeds.get(seed)
 
 
-def test_a_seed_is_built_again_once_it_is_stale_or_the_day_has_turned():
+def test_a_seed_is_built_again_once_it_is_stale():
     seeds = Seeds()
-    first = get_at(seeds, MIDNIGHT - FRESH_FOR)
-    assert get_at(seeds, MIDNIGHT - 1) is first
+    first = get_at(seeds, MIDNIGHT)
+    assert get_at(seeds, MIDNIGHT + FRESH_FOR - 1) is first
+    assert get_at(seeds, MIDNIGHT + FRESH_FOR)["clock"]["start"] == MIDNIGHT + FRESH_FOR
+
+
+def test_a_fresh_seed_is_built_again_once_the_day_has_turned():
+    seeds = Seeds()
+    get_at(seeds, MIDNIGHT - 1)
     assert get_at(seeds, MIDNIGHT)["clock"]["start"] == MIDNIGHT
 
 
