@@ -16,7 +16,7 @@ def test_a_brief_that_the_grammar_was_fitted_to_is_right(case):
 def test_blind_briefs_are_mostly_right_and_never_misread():
     assert {each["set"] for each in CASES} <= {"grammar", "blind"}
     scored = [(*score(case), case["brief"]) for case in CASES if case["set"] == "blind"]
-    assert len(CASES) >= 60 and len(scored) >= 62
+    assert len(scored) >= 62
     assert len({each["seed"] for each in CASES if each["set"] == "blind"}) == 3
     assert [each for each in scored if each[0] == MISREAD] == []
     assert sum(each[0] == RIGHT for each in scored) >= 0.8 * len(scored)

@@ -10,6 +10,7 @@ from greenroom.play.file import load_rehearsal
 from greenroom.project.survey import survey
 from tests.cli.support import greenroom, scenario, write_rehearsal
 from tests.project.test_schema import mistakes, read
+from tests.support.node import MODULES, needs_node
 
 FLASK = """import os, stripe
 from flask import Flask
@@ -148,11 +149,9 @@ def test_a_python_server_goes_from_init_to_a_receipt_by_the_ci_recipe(tmp_path):
 
 
 @pytest.mark.slow
+@needs_node
 def test_a_node_job_that_refunds_on_every_run_is_caught_by_its_starting_file(tmp_path):
-    modules = Path(__file__).parents[1] / "node/node_modules"
-    if not modules.exists():
-        pytest.skip("the Node.js SDKs are not installed")
-    (write(tmp_path, {"refund.js": NODE_JOB}) / "node_modules").symlink_to(modules)
+    (write(tmp_path, {"refund.js": NODE_JOB}) / "node_modules").symlink_to(MODULES)
     assert greenroom(tmp_path, "init").status == 0
     ran = greenroom(tmp_path, "run")
     assert ran.status == 1 and "made it 2" in ran.out, ran.out

@@ -1,6 +1,5 @@
 import copy
 import re
-from pathlib import Path
 
 import jsonschema_rs
 import pytest
@@ -9,8 +8,8 @@ from ruamel.yaml import YAML
 from greenroom.play.file import load, scenario
 from greenroom.play.file.schema import rehearsal_schema
 from greenroom.play.file.steps import STEPS
+from tests.support import ROOT
 
-ROOT = Path(__file__).parents[2]
 FILES = sorted(ROOT.glob("examples/*/greenroom.yaml"))
 SCHEMA = rehearsal_schema()
 VALIDATOR = jsonschema_rs.Draft7Validator(SCHEMA)

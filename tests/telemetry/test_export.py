@@ -1,17 +1,16 @@
 """Runs as OpenTelemetry traces, and logs, through the real command line."""
 
 import json
-import os
 import queue
 import socket
 import subprocess
-import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
+from tests.cli.support import GREENROOM, environment
 from tests.play.stagehand import ONE_REFUND, write_rehearsal
 from tests.service.harness import Service
 
@@ -49,9 +48,9 @@ def greenroom_run(folder, **env):
     write_rehearsal(
         folder, APP, {"steps": [{"http": {"post": "/go"}}], "checks": [ONE_REFUND]}, {"webhooks": {"stripe": "/hook"}}
     )
-    command = [sys.executable, "-m", "greenroom", "run", "--json", "--out", "receipt"]
+    command = [*GREENROOM, "run", "--json", "--out", "receipt"]
     done = subprocess.run(
-        command, cwd=folder, env=os.environ | env | {"GREENROOM_HOME": "home"}, capture_output=True, text=True
+        command, cwd=folder, env=environment(GREENROOM_HOME="home", **env), capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
     [run] = json.loads(done.stdout)["runs"]

@@ -10,9 +10,12 @@ from opentelemetry.trace import StatusCode
 from tests.play import stagehand
 
 
+def bearer(world):
+    return {"Authorization": f"Bearer {world.env['GREENROOM_RELAY_TOKEN']}"}
+
+
 def post(world, **body):
-    headers = {"Authorization": f"Bearer {world.env['GREENROOM_RELAY_TOKEN']}"}
-    return requests.post(f"{world.origin}/v1/traces", headers=headers, **body)
+    return requests.post(f"{world.origin}/v1/traces", headers=bearer(world), **body)
 
 
 def as_json(*spans):
@@ -27,8 +30,7 @@ def span(name, id="01", **values):
 @pytest.mark.parametrize("compression", [Compression.NoCompression, Compression.Gzip])
 def test_marked_spans_from_the_sdk_become_checkpoints_in_the_order_they_ended(serve, compression):
     world = serve()
-    headers = {"Authorization": f"Bearer {world.env['GREENROOM_RELAY_TOKEN']}"}
-    exporter = OTLPSpanExporter(f"{world.origin}/v1/traces", headers=headers, compression=compression)
+    exporter = OTLPSpanExporter(f"{world.origin}/v1/traces", headers=bearer(world), compression=compression)
     provider = TracerProvider(resource=Resource({"service.version": "1.4.0"}))
     provider.add_span_processor(BatchSpanProcessor(exporter))
     outer, inner = provider.get_tracer("outer"), provider.get_tracer("inner")
@@ -76,7 +78,7 @@ def test_what_otlp_allows_does_not_lose_a_batch(serve):
     world = serve()
     sent = as_json(span("", business_key={"stringValue": "k1"}))
     sent["resourceSpans"][0]["resource"] = {"attributes": [{"key": "service.version", "value": {"doubleValue": 1.4}}]}
-    headers = {"Authorization": f"Bearer {world.env['GREENROOM_RELAY_TOKEN']}", "Content-Type": "Application/JSON"}
+    headers = bearer(world) | {"Content-Type": "Application/JSON"}
     assert requests.post(f"{world.origin}/v1/traces", headers=headers, json=sent).status_code == 200
     assert [(e.data["name"], e.data["workflow_version"]) for e in world.entries("checkpoint")] == [("unnamed", "1.4")]
 
@@ -84,8 +86,7 @@ def test_what_otlp_allows_does_not_lose_a_batch(serve):
 @pytest.mark.parametrize("signal", ["metrics", "logs"])
 def test_other_signals_are_dropped_and_are_no_calls_to_a_vendor(serve, signal):
     world = serve()
-    headers = {"Authorization": f"Bearer {world.env['GREENROOM_RELAY_TOKEN']}"}
-    assert requests.post(f"{world.origin}/v1/{signal}", headers=headers, data=b"").status_code == 200
+    assert requests.post(f"{world.origin}/v1/{signal}", headers=bearer(world), data=b"").status_code == 200
     assert world.entries("call") == []
 
 
