@@ -1,7 +1,6 @@
 """Rehearses the Acme example, or a variant of it, through the command line."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
+from tests.cli.support import environment
 from tests.support import ROOT
 
 EXAMPLE = ROOT / "examples" / "acme"
@@ -28,7 +28,7 @@ def variant(folder, content):
 
 
 def greenroom(folder, *arguments):
-    env = os.environ | {"GREENROOM_HOME": str(folder / "home")}
+    env = environment(GREENROOM_HOME=str(folder / "home"))
     command = [sys.executable, "-m", "greenroom", *map(str, arguments)]
     return subprocess.run(command, env=env, cwd=folder, capture_output=True, text=True, check=False)
 
