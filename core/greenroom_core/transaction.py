@@ -159,8 +159,10 @@ class Transaction:
 
     def changes(self, of: Kind | None = None) -> list[Change]:
         """What differs from the world, in order of first write: in records of one kind, or of all."""
+        if of is not None and of not in self._writes:
+            return []
         found = []
-        for kind, id in self._order if of is None or of in self._writes else ():
+        for kind, id in self._order:
             if of is None or kind is of:
                 before, after = self._tables.of(kind).records.get(id), self._writes[kind][id]
                 if before != after:

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from greenroom.errors import InputError
-from greenroom.ids import new_run_id as new_run_id
+from greenroom.ids import new_run_id
 from greenroom.judge import judge
 from greenroom.judge.receipt import JudgedRun, Receipt, build_receipt, judged_run, receipt_id
 from greenroom.judge.results import Judgement

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from itertools import chain, combinations, zip_longest
 from typing import Literal, Protocol
 
+from greenroom.ids import new_run_id
 from greenroom.judge.sweep_record import SkipRecord
 from greenroom.play.file.plan import Rehearsal, Scenario
-from greenroom.rehearse import new_run_id
 from greenroom.sweep.journal import Journal
 from greenroom.sweep.plan import Job, Plan, Shard, count_deeper, deeper_jobs, plan_sweep
 from greenroom.sweep.points import Point, short_id

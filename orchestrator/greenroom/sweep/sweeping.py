@@ -122,8 +122,8 @@ async def keep(store: Store, receipt: Receipt, folder: Path) -> None:
     for run in sorted(wanted, key=lambda run: (run["id"] not in telling, run["verdict"] == "violated"))[:MOST_STORED]:
         entries, cases = load_trace(folder, run["trace"]["file"])
         if await store.run(run["id"]) is None:
-            await store.add_run(Run(run["id"], run["scenario"], workflow["name"], workflow["version"], entries[0].wall))
-            await store.append(run["id"], entries)
+            stored = Run(run["id"], run["scenario"], workflow["name"], workflow["version"], entries[0].wall)
+            await store.add_run(stored, entries=entries)
             await store.set_cases(run["id"], cases)
             await store.set_verdict(run["id"], run["verdict"])
     await store.add_receipt(receipt)
